@@ -15,3 +15,12 @@ class PlainError(BaseException):
 
     def _render_traceback_(self) -> list[str]:
         return [f"{type(self).__name__}: {self}"]
+
+
+def in_browser() -> bool:
+    """Whether this is the browser edition, where no thread, process or socket can start."""
+    return sys.platform == "emscripten"
+
+
+def needs_full_course(what: str) -> str:
+    return f"{what} cannot run in a browser tab, so install the full course to use it: see “Install” on the front page."
