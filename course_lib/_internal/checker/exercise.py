@@ -33,6 +33,7 @@ class Exercise:
     solution: str
     situations: Mapping[str, Situation]  # simplest first, since the first failure is the one explained
     starts_broken: bool = False  # the starter is code to repair, so its symptom is worth showing
+    skeleton: str = ""  # the solution with gaps, offered between the second hint and the solution
 
 
 def varied(situations: Mapping[str, Callable[[Random, Any], None]]) -> dict[str, Situation]:

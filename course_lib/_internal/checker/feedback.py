@@ -26,6 +26,7 @@ class Feedback:
     status: Status
     hints: tuple[str, ...]
     solution: str
+    skeleton: str = ""
     results: tuple[tuple[str, bool | None], ...] = ()  # (situation, whether it passed). None: not tried
     problem: Problem | None = None
     symptom: tuple[Any, ...] = ()

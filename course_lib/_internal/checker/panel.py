@@ -39,6 +39,9 @@ def feedback_html(feedback: Feedback) -> Html:
             fold(f"Hint {number}", div("margin:2px 1em 6px", prose(hint)))
             for number, hint in enumerate(feedback.hints, 1)
         ]
+        if feedback.skeleton:
+            advice = div("margin:2px 1em 6px", prose("Copy this into your cell, and replace each `____`."))
+            parts.append(fold("A skeleton with gaps", advice, listing(feedback.skeleton, limit=len(feedback.skeleton))))
     return panel(
         *parts, fold("A solution", listing(feedback.solution, limit=len(feedback.solution))), css_class="loop-check"
     )

@@ -35,7 +35,9 @@ def report(feedback: Feedback) -> None:
 
 
 def feedback_on(exercise: Exercise, answer: Any) -> Feedback:
-    feedback = partial(Feedback, exercise.name, hints=exercise.hints, solution=exercise.solution)
+    feedback = partial(
+        Feedback, exercise.name, hints=exercise.hints, solution=exercise.solution, skeleton=exercise.skeleton
+    )
     if is_untouched(answer, exercise.starter):
         return feedback("not started", symptom=_symptom(answer, exercise))
     if problem := _signature_problem(answer, exercise):
