@@ -6,7 +6,8 @@
   python start.py handout MASTER COPY   write the students' copy of a notebook
   python start.py grade PATH            mark hand-ins; takes --lesson=NAME and --gradebook=FILE
   python start.py binder                fill in the README's Binder link from the git remote
-  python start.py test                  run the course's tests
+  python start.py test                  run the course's tests, on every processor core
+  python start.py test quick            run the quick ones: no notebook, kernel, browser or model
 
 Further arguments go to the program that does the work.
 """
@@ -37,13 +38,15 @@ LOCAL_STEP = ("Installing the local model's packages", PIP + ["--only-binary=:al
 NO_LOCAL = "The local model's packages did not install, for the reason above. `python start.py model` tries again."
 
 LAB = ["-m", "jupyterlab", "--LabApp.default_url=/lab/tree/notebooks/00_start_here.ipynb"]
+PYTEST = ["-m", "pytest", "-rsfE", "-n", "auto", "--dist", "loadgroup"]
+QUICK_TESTS = PYTEST + ["-m", "not slow", "-o", "testpaths=tests"]  # so that a path of the user's narrows the run
 # -P keeps a file in the current folder, such as a student's json.py, from standing in for a module.
 COMMANDS = {
     "model": ["-P", "-m", "course_lib._internal.backends.local"],
     "slides": [str(ROOT / "scripts" / "make_slides.py")],
     "handout": ["-P", "-m", "course_lib.handout"],
     "grade": ["-P", "-m", "pytest", "--graded", "--rootdir=.", "--no-header", "--tb=no", "-rN", "-pno:cacheprovider"],
-    "test": ["-m", "pytest", "--nbval", "--nbval-current-env", "--nbval-cell-timeout=60", "-rs"],
+    "test": PYTEST + ["--nbval", "--nbval-current-env", "--nbval-cell-timeout=60"],
 }
 
 
@@ -96,6 +99,8 @@ def main(arguments: list[str]) -> int:
         set_up(name == "model")
     except KeyboardInterrupt:
         sys.exit("Interrupted. Run this again to resume.")
+    if arguments[:2] == ["test", "quick"]:
+        return run(QUICK_TESTS + arguments[2:], ROOT)
     if name in COMMANDS:
         return run(COMMANDS[name] + arguments[1:], ROOT if name == "test" else Path.cwd())
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0

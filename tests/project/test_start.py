@@ -24,6 +24,7 @@ def start(tmp_path, monkeypatch):
     return lambda *arguments: module.main(list(map(str, arguments)))
 
 
+@pytest.mark.slow
 def test_an_old_python_gets_one_sentence():
     done = python("-c", "import runpy, sys; sys.version_info = (3, 10); runpy.run_path('start.py')", cwd=ROOT)
     assert done.returncode == 1
@@ -36,6 +37,7 @@ def test_a_mistyped_command_gets_the_list(start):
         start("grades", "in")
 
 
+@pytest.mark.slow
 def test_paths_start_at_the_folder_that_the_teacher_is_in(start, tmp_path):
     write(tmp_path, {"in/a.ipynb": notebook(cell("pass", "graded")), "json.py": b"raise SystemExit(9)"})
     assert start("grade", "in", "--gradebook", "marks.csv") == 0
@@ -44,10 +46,19 @@ def test_paths_start_at_the_folder_that_the_teacher_is_in(start, tmp_path):
     assert (tmp_path / "decks" / "copy.html").read_text(encoding="utf-8").count("<section>") == 4
 
 
+@pytest.mark.slow
 def test_model_passes_its_arguments_on(start, tmp_path, monkeypatch, capfd):
     monkeypatch.setenv("COURSE_LOCAL_HOME", str(tmp_path / "none"))
     assert start("model", "download", "--help") == 0
     assert "python start.py model download" in capfd.readouterr().out
+
+
+@pytest.mark.slow
+def test_quick_leaves_the_slow_tests_out_and_takes_further_arguments(start, capfd):
+    assert start("test", "quick", "-n0", "--collect-only", "-q", __file__) == 0
+    listed = capfd.readouterr().out
+    assert "test_a_mistyped_command" in listed
+    assert "test_an_old_python" not in listed and "test_agent" not in listed
 
 
 @pytest.mark.parametrize(
