@@ -15,7 +15,7 @@ from ._internal.transport.backend import Backend
 from ._internal.transport.clients import async_client_for, client_for
 from ._internal.transport.settings import setting
 
-LOCAL = "local"
+LOCAL, RECORDED = "local", "recorded"
 
 
 def connect(
@@ -48,21 +48,30 @@ def connect_async(
     return async_client_for(backend, max_requests, timeout), backend.model
 
 
-def scripted(replies: Sequence[WrittenReply], *, max_requests: int | None = 25) -> tuple[OpenAI, str]:
-    """A client that gives these replies in turn. Each is a text, or a list of (name, arguments)."""
-    backend = scripted_backend(replies)
+def scripted(
+    replies: Sequence[WrittenReply], *, in_order: bool = False, max_requests: int | None = 25
+) -> tuple[OpenAI, str]:
+    """A client that gives these replies in turn. Each is a text, or a list of (name, arguments).
+
+    The history says which reply is due. With `in_order`, each request gets the next one, whatever its history.
+    """
+    backend = scripted_backend(replies, in_order)
     return client_for(backend, max_requests), backend.model
 
 
-def scripted_async(replies: Sequence[WrittenReply], *, max_requests: int | None = 25) -> tuple[AsyncOpenAI, str]:
+def scripted_async(
+    replies: Sequence[WrittenReply], *, in_order: bool = False, max_requests: int | None = 25
+) -> tuple[AsyncOpenAI, str]:
     """As `scripted`, for code that uses `await`."""
-    backend = scripted_backend(replies)
+    backend = scripted_backend(replies, in_order)
     return async_client_for(backend, max_requests), backend.model
 
 
-def replay(path: str | os.PathLike[str], *, compare_tools: bool = False) -> tuple[OpenAI, str]:
+def replay(
+    path: str | os.PathLike[str], *, compare_tools: bool = False, compare_results: bool = True
+) -> tuple[OpenAI, str]:
     """A client that gives back the replies of a saved run, and the name of the model that wrote them."""
-    backend = replay_backend(Run.load(path), compare_tools)
+    backend = replay_backend(Run.load(path), compare_tools, compare_results)
     announce(backend)
     return client_for(backend), backend.model
 
@@ -78,13 +87,18 @@ def _choose(
         warn_of_unread_lines()
     named = setting("COURSE_MODEL") if by_settings else model or PRACTICE
     name = named or default
+    is_at_a_server = named and name.lower() != PRACTICE and (base_url or setting("OPENAI_BASE_URL"))
 
     if name.lower() == PRACTICE:
         backend = practice_backend([script] if isinstance(script, str) else list(script or []))
-    elif name.lower() == LOCAL and not (named and (base_url or setting("OPENAI_BASE_URL"))):
+    elif name.lower() == LOCAL and not is_at_a_server:
         from ._internal.backends.local import local_backend  # loaded late, since most lessons never need it
 
         backend = local_backend()
+    elif name.lower() == RECORDED and not is_at_a_server:
+        from ._internal.backends.recorded import recorded_backend
+
+        backend = recorded_backend()
     else:
         backend = live_backend(name, base_url, api_key)
         announce(backend, by_settings)

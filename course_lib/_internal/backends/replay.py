@@ -14,18 +14,20 @@ from ..transport.failures import keep_short
 from ..wording import counted, shorten
 
 RECORDED = Path(__file__).parents[2] / "recorded"
+_IF_RESULTS_VARY = "\nIf this result holds a time or a temporary path, pass compare_results=False to replay()."
 
 
-def replay_backend(run: Run, compare_tools: bool = False) -> Backend:
+def replay_backend(run: Run, compare_tools: bool = False, compare_results: bool = True) -> Backend:
     label = f"replay of {run.backend.removeprefix('replay of ')}"
     model = run.exchanges[0].request.get("model") if run.exchanges else None
-    return Backend(label, str(model or "replay"), Playback(run, compare_tools), bool(run.has_real_tokens))
+    playback = Playback(run, compare_tools, compare_results)
+    return Backend(label, str(model or "replay"), playback, bool(run.has_real_tokens))
 
 
 class Playback:
-    def __init__(self, run: Run, compare_tools: bool = False) -> None:
+    def __init__(self, run: Run, compare_tools: bool = False, compare_results: bool = True) -> None:
         self._unplayed, self._total = list(run.exchanges), len(run.exchanges)
-        self._compare_tools = compare_tools
+        self._compare_tools, self._compare_results = compare_tools, compare_results
         # Concurrent requests are saved in the order in which they happened to be answered.
         self._in_any_order = any(exchange.is_concurrent for exchange in run.exchanges)
 
@@ -48,8 +50,12 @@ class Playback:
         if url_path.rpartition("/")[2] != saved.url_path.rpartition("/")[2]:
             return f"went to {url_path}, and the saved one to {saved.url_path}."
         for index, (sent, kept) in enumerate(zip_longest(history_of(request), history_of(saved.request))):
+            is_result = dig(sent, "role") == dig(kept, "role") == "tool"
+            if is_result and not self._compare_results:
+                sent = sent | {"content": kept.get("content")}
             if gist(sent) != gist(kept) and not _differs_only_by_a_key(repr(gist(sent)), repr(gist(kept))):
-                return f"differs from the saved run at messages[{index}].{_contrast(sent, kept)}"
+                hint = _IF_RESULTS_VARY if is_result and self._compare_results else ""
+                return f"differs from the saved run at messages[{index}].{_contrast(sent, kept)}{hint}"
         if bool(dig(request, "stream")) != bool(saved.request.get("stream")):
             return f"was saved with stream={bool(saved.request.get('stream'))}."
         tools = zip_longest(listed(dig(request, "tools")), listed(saved.request.get("tools")))

@@ -1,9 +1,10 @@
-"""Replies that were written out in advance. It keeps no state: the history says which one is due."""
+"""Replies that were written out in advance. The history says which one is due, unless they are given in order."""
 
 import json
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from itertools import count
 from typing import Any
 
 from ..history.diagnosis import Refusal
@@ -19,13 +20,12 @@ from .reply import Reply
 WrittenReply = str | Sequence[tuple[str, Mapping[str, Any] | str]]
 
 
-def scripted_backend(written: Sequence[WrittenReply]) -> Backend:
+def scripted_backend(written: Sequence[WrittenReply], in_order: bool = False) -> Backend:
     if not isinstance(written, list | tuple):
         raise TypeError(f'scripted takes a list of replies, as in scripted(["Hello."]), not {shorten(repr(written))}.')
     replies = [read_reply(entry, number) for number, entry in enumerate(written, 1)]
-    return Backend(
-        "scripted replies: written out, not a model", "scripted", partial(serve, model=partial(_due, replies))
-    )
+    model = partial(_next_in_order, replies, count()) if in_order else partial(_due, replies)
+    return Backend("scripted replies: written out, not a model", "scripted", partial(serve, model=model))
 
 
 def read_reply(entry: Any, number: int) -> Reply:
@@ -53,15 +53,26 @@ def _as_text(arguments: Mapping[str, Any] | str) -> str:
     return arguments if isinstance(arguments, str) else json.dumps(dict(arguments), ensure_ascii=False, allow_nan=False)
 
 
+def _next_in_order(replies: list[Reply], requests: Iterator[int], _request: Json) -> Reply:
+    given = next(requests)
+    if given >= len(replies):
+        raise _ran_out(f"This is request {given + 1}, so reply {given + 1} is due", replies)
+    return replies[given]
+
+
+def _ran_out(position: str, replies: list[Reply]) -> Refusal:
+    return Refusal(
+        f"The script has run out. {position}, and the script has {len(replies)}. "
+        "Add a reply, or see why the loop asks again.",
+        code="script_ran_out",
+    )
+
+
 def _due(replies: list[Reply], request: Json) -> Reply:
     said = [message for message in history_of(request) if dig(message, "role") == "assistant"]
     given = _replies_among(said, replies) if "input" in request else len(said)
     if given >= len(replies):
-        raise Refusal(
-            f"The script has run out. The history holds {counted(given, 'assistant message')}, so reply {given + 1} "
-            f"is due, and the script has {len(replies)}. Add a reply, or see why the loop asks again.",
-            code="script_ran_out",
-        )
+        raise _ran_out(f"The history holds {counted(given, 'assistant message')}, so reply {given + 1} is due", replies)
     return replies[given]
 
 

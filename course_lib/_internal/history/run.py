@@ -2,11 +2,11 @@
 
 import json
 import os
-import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ..files import replace_file
 from ..json_data import Json, dig, estimate_tokens
 from ..keys import without_keys
 from ..wording import counted
@@ -30,6 +30,9 @@ class Exchange:
     status: int
     response: Any
     is_concurrent: bool = False  # another request was in flight at the same time
+    # Both are None in a run that was saved without times. They differ on every run, so they are not compared.
+    started: float | None = field(default=None, compare=False, repr=False)  # seconds after the first request began
+    seconds: float | None = field(default=None, compare=False, repr=False)  # until the reply, or its stream, ended
 
 
 @dataclass(frozen=True)
@@ -70,24 +73,27 @@ class Run:
         return reported, bool(self.has_real_tokens)
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the run as JSON, or as a page to step through if the name ends in `.html`."""
         target = Path(path)
-        if target.suffix != ".json" and target.is_file() and target.stat().st_size:
+        is_page = target.suffix.lower() in (".html", ".htm")
+        if not is_page and target.suffix.lower() != ".json" and target.is_file() and target.stat().st_size:
             raise FileExistsError(
-                f"{target} exists and is not a .json file, so it was left alone. Choose another name."
+                f"{target} exists and is not a .json or .html file, so it was left alone. Choose another name."
             )
         if not target.parent.is_dir():
             raise FileNotFoundError(f"Cannot save {target.name}: there is no folder {target.parent}.")
+        if is_page:
+            from ..views.page import page_html  # loaded late, since the views are built on this module
+
+            replace_file(target, page_html(self).encode(errors="replace"))
+            return
         data = {
             "version": FORMAT_VERSION,
             "backend": self.backend,
             "has_real_tokens": self.has_real_tokens,
             "exchanges": list(map(vars, self.exchanges)),
         }
-        # Written beside the target and then swapped in, so that a failure leaves the old file whole.
-        with tempfile.TemporaryDirectory(dir=target.parent) as folder:
-            draft = Path(folder, target.name)
-            draft.write_text(json.dumps(data, indent=1) + "\n", encoding="utf-8")
-            draft.replace(target)
+        replace_file(target, f"{json.dumps(data, indent=1)}\n".encode())
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Run":
@@ -108,7 +114,12 @@ class Run:
         for number, exchange in enumerate(data["exchanges"], 1):
             _require(exchange, fields, f"{path} is damaged: exchange {number}")
         exchanges = [
-            Exchange(**{name: saved[name] for name in fields}, is_concurrent=saved.get("is_concurrent") is True)
+            Exchange(
+                **{name: saved[name] for name in fields},
+                is_concurrent=saved.get("is_concurrent") is True,
+                started=_seconds(saved.get("started")),
+                seconds=_seconds(saved.get("seconds")),
+            )
             for saved in data["exchanges"]
         ]
         return cls(data["backend"], exchanges, has_real_tokens=data.get("has_real_tokens"))
@@ -116,6 +127,10 @@ class Run:
 
 def request_tokens(request: Json) -> int:
     return estimate_tokens([request[key] for key in ("instructions", "messages", "input", "tools") if key in request])
+
+
+def _seconds(saved: Any) -> float | None:
+    return saved if type(saved) in (int, float) and 0 <= saved < 1e9 else None
 
 
 def _require(data: Any, fields: dict[str, type], subject: str) -> None:

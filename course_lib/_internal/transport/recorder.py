@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -21,6 +22,7 @@ class Attempt:
     request: httpx2.Request
     body: Json
     is_concurrent: bool
+    began: float
 
 
 class Recorder:
@@ -28,6 +30,7 @@ class Recorder:
         self._run, self._on_change = run, on_change
         self._in_flight: list[Attempt] = []
         self._last_body: Json = {}
+        self._began = 0.0
         self._changing = threading.Lock()
 
     def begin(self, request: httpx2.Request) -> Attempt:
@@ -38,7 +41,8 @@ class Recorder:
                 self._forget_failure_of(body)
             for other in self._in_flight:
                 other.is_concurrent = True
-            attempt = Attempt(request, body, is_concurrent=bool(self._in_flight))
+            attempt = Attempt(request, body, is_concurrent=bool(self._in_flight), began=time.perf_counter())
+            self._began = self._began or attempt.began
             self._in_flight.append(attempt)
             self._run.waiting = [each.body for each in self._in_flight]
         self._on_change()
@@ -52,8 +56,11 @@ class Recorder:
             if response is None:
                 return
             path = attempt.request.url.path
+            times = round(attempt.began - self._began, 3), round(time.perf_counter() - attempt.began, 3)
             self._run.exchanges.append(
-                Exchange(without_keys(path), attempt.body, response.status_code, received, attempt.is_concurrent)
+                Exchange(
+                    without_keys(path), attempt.body, response.status_code, received, attempt.is_concurrent, *times
+                )
             )
             self._run.waiting = [each.body for each in self._in_flight]
         self._on_change()

@@ -103,12 +103,12 @@ def test_a_file_saved_again_on_windows(saved, encoding):
 
 
 def test_a_failed_save_leaves_the_old_file(saved, monkeypatch):
-    def disk_full(path, text, **_):
-        path.write_bytes(text[:10].encode())
+    def disk_full(path, content):
+        path.write_text(content[:10].decode(), encoding="utf-8")
         raise OSError("disk full")
 
     before = saved.read_bytes()
-    monkeypatch.setattr(Path, "write_text", disk_full)
+    monkeypatch.setattr(Path, "write_bytes", disk_full)
     with pytest.raises(OSError, match="disk full"):
         Run("other").save(saved)
     assert saved.read_bytes() == before
