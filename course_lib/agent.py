@@ -11,12 +11,16 @@ from collections.abc import Callable, Mapping, Set, ValuesView
 from typing import Any
 
 from openai import OpenAI, OpenAIError, omit
+from openai.types.chat.chat_completion_message_function_tool_call import Function
 
 Functions = Mapping[str, Callable[..., Any]]
 
-# Providers have many words for a reply that was cut off: "length", "model_length", "content_filter", "error"...
-CUT_OFF = re.compile("length|max_tokens|filter|error|abort|insufficient", re.IGNORECASE)
-NO_ARGUMENTS = ("", '""', '"{}"', "[]", "null", "None")  # and they have as many ways to write {}
+# What providers call a reply that is whole. Any other finish_reason means that it was cut off, blocked or garbled.
+FINISHED = ("", "stop", "tool_calls", "tool_call", "tool_use", "end_turn", "stop_sequence", "eos", "eos_token")
+NO_ARGUMENTS = ("", '""', '"{}"', "[]", "null", "None")  # the ways in which they write {}
+
+NOT_RUN = "Not run: the program was stopped before this call began."
+INTERRUPTED = "The program was stopped during this call. It may have taken effect, so check before you repeat it."
 
 
 class AgentStopped(RuntimeError):
@@ -35,20 +39,15 @@ def run_agent(
     """Ask the model and run its calls until it answers in text. `messages` grows in place."""
     for _ in range(max_steps):
         reply = ask(client, model=model, messages=messages, tools=tools or omit, **options)
-        if not reply.tool_calls:
-            # A later request would be refused for an empty list of calls, or for null content.
-            reply.tool_calls, reply.content = None, reply.content or ""
-            messages.append(reply)
-            return text_of(reply)
-
-        results = []
-        for number, call in enumerate(reply.tool_calls):
-            call.id = call.id or f"call_{len(messages)}_{number}"  # Gemini can leave the id empty,
-            call.type = call.type or "function"  # and Mistral the type
-            results.append({"role": "tool", "tool_call_id": call.id, "content": observe(call, functions)})
-        # The reply goes back whole, because some providers need their extra fields returned.
-        # It goes in together with its results, so that an interrupt leaves no call unanswered.
-        messages += [reply, *results]
+        if reply.tool_calls:
+            run_round(reply, messages, functions)
+            continue
+        if not (answer := text_of(reply)).strip():
+            raise AgentStopped("The model's reply was empty: it held no text and no call.")
+        # A later request would be refused for an empty list of calls, or for null content.
+        reply.tool_calls, reply.content = None, reply.content or ""
+        messages.append(reply)
+        return answer
     raise AgentStopped(f"The model gave no answer within the cap of {max_steps} steps (max_steps).")
 
 
@@ -60,47 +59,68 @@ def ask(client: OpenAI, **request: Any) -> Any:
         response = client.chat.completions.create(**request)
     except json.JSONDecodeError as error:  # a sign-in page, or a body that was cut short
         response = error.doc
-    if not getattr(response, "choices", None):
+    choice = (getattr(response, "choices", None) or [None])[0]
+    if (reason := str(getattr(choice, "finish_reason", None) or "")).lower() not in FINISHED:
+        raise AgentStopped(f"The reply was cut off (finish_reason is {reason!r}).")
+    reply: Any = getattr(choice, "message", None)
+    if not hasattr(reply, "tool_calls") or not all(hasattr(call, "id") for call in reply.tool_calls or []):
         said = str(getattr(response, "error", response)).replace(client.api_key or "\0", "[key hidden]")[:300]
         raise OpenAIError(f"{client.base_url.host} sent no reply. Try again, or check its address. It said: {said}")
-    choice = response.choices[0]
-    if CUT_OFF.search(choice.finish_reason or ""):
-        raise AgentStopped(f"The reply was cut off (finish_reason is {choice.finish_reason!r}).")
-    return choice.message
+    return reply
 
 
 def text_of(reply: Any) -> str:
     if isinstance(reply.content, list):  # some reasoning models send their thinking and their text as parts
         return "".join(part["text"] for part in reply.content if part.get("type") == "text")
-    return reply.content or reply.refusal or ""
+    return str(reply.content or reply.refusal or "")
 
 
-def observe(call: Any, functions: Functions) -> str:
-    """Run one call. A failure becomes text for the model, which can then try something else."""
+def run_round(reply: Any, messages: list[Any], functions: Functions) -> None:
+    """Run the reply's calls. Even after an interrupt, the history says what happened to each one."""
+    asked = [read_call(call, f"call_{len(messages)}_{number}") for number, call in enumerate(reply.tool_calls)]
+    results = [{"role": "tool", "tool_call_id": call.id, "content": NOT_RUN} for call in reply.tool_calls]
+    try:
+        for (name, arguments), result in zip(asked, results, strict=True):
+            result["content"] = INTERRUPTED  # this stays only if the next line never finishes
+            # A file's name can hold bytes that are not text, and no request could carry them.
+            result["content"] = observe(name, arguments, functions).encode(errors="backslashreplace").decode()
+    finally:
+        messages += [reply, *results]  # the reply goes back whole, since some providers need their extra fields
+
+
+def read_call(call: Any, spare_id: str) -> tuple[str, str]:
+    """The name and the arguments. The call is also repaired: servers refuse odd calls, even ones that they sent."""
+    call.id = call.id or spare_id  # Gemini can leave the id empty,
+    call.type = call.type or "function"  # and Mistral the type
     if call.type == "custom":
-        return "Error: only function tools can be run here."
-    name, written = call.function.name or "unnamed", call.function.arguments
-    mend(call.function)
-    arguments = json_object(call.function.arguments)
-    if arguments is None:
-        call.function.arguments = "{}"  # the call goes back to the server, which may refuse broken JSON
+        return f"{call.custom.name} (this loop runs only function tools)", "{}"
+    name = getattr(call.function, "name", None) or "unnamed"
+    arguments = getattr(call.function, "arguments", None)
+    arguments = arguments if isinstance(arguments, str) else json.dumps(arguments)
+    arguments = "{}" if arguments.strip() in NO_ARGUMENTS else arguments
+    call.function = call.function or Function(name=name, arguments=arguments)
+    call.function.name = re.sub(r"[^a-zA-Z0-9_-]", "_", name)
+    call.function.arguments = "{}" if json_object(arguments) is None else arguments
+    return name, arguments
+
+
+def observe(name: str, written: str, functions: Functions) -> str:
+    """Run one call. A failure becomes text for the model, which can then try something else."""
+    if (arguments := json_object(written)) is None:
         return f"Error: the arguments must be a JSON object, but were: {written}"
     if name not in functions:
         return f"Error: there is no tool called {name}. The tools are: {', '.join(functions)}."
     try:
         result = functions[name](**arguments)
-        return result if isinstance(result, str) else json.dumps(as_data(result), ensure_ascii=False)
     except Exception as error:
         return f"Error: {type(error).__name__}: {error}"
-
-
-def mend(function: Any) -> None:
-    """Servers refuse to take back an odd name, or arguments that are not text, even ones that they sent."""
-    function.name = re.sub(r"[^a-zA-Z0-9_-]", "_", function.name or "unnamed")
-    if not isinstance(function.arguments, str):
-        function.arguments = json.dumps(function.arguments)
-    if function.arguments.strip() in NO_ARGUMENTS:
-        function.arguments = "{}"
+    if inspect.iscoroutine(result) or inspect.isgeneratorfunction(functions[name]):
+        result.close()
+        return "Error: the tool is `async` or uses `yield`, so it did not run. This loop needs `def` and `return`."
+    try:
+        return result if isinstance(result, str) else json.dumps(as_data(result), ensure_ascii=False)
+    except Exception as error:  # "Error" would invite the model to repeat a call that has had its effect
+        return f"The tool ran, so do not repeat the call. But its result cannot be sent: {error}"
 
 
 def json_object(text: str) -> dict[str, Any] | None:
@@ -126,9 +146,6 @@ def as_data(value: Any) -> Any:
         return {key if isinstance(key, str | int | float | None) else str(key): as_data(item) for key, item in pairs}
     if isinstance(value, list | tuple | Set | ValuesView | deque | range):
         return [as_data(item) for item in (sorted(value, key=str) if isinstance(value, set | frozenset) else value)]
-    if inspect.iscoroutine(value):
-        value.close()
-        raise TypeError("the tool is `async`, so it did not run. This loop needs a plain `def`.")
     if re.search(r" at 0x[0-9a-fA-F]+>", str(value)):
-        raise TypeError(f"the result holds a value of type {type(value).__name__}. Return text, lists or dicts.")
+        raise TypeError(f"it holds a value of type {type(value).__name__}, and not text, lists or dicts.")
     return str(value)

@@ -9,7 +9,9 @@ from decimal import Decimal
 from enum import Enum
 from pathlib import Path
 
+import httpx2
 import numpy
+import openai
 import pydantic
 import pytest
 from support import answering, asks, completion, says, user
@@ -72,17 +74,20 @@ def test_a_call_goes_back_with_the_type_that_the_server_left_out():
     assert history_after(reply)[1] == asks("Tokyo")
 
 
+REASONS = ["length", "model_length", "error", "content_filter", "MAX_TOKENS", "MALFORMED_FUNCTION_CALL", "RECITATION"]
+
+
 def answer_to(response, **options):
     return agent.run_agent(answering(lambda *_: (200, response)), "m", [user()], TOOLS, FUNCTIONS, **options)
 
 
-@pytest.mark.parametrize("reason", ["length", "model_length", "error", "content_filter", "MAX_TOKENS"])
+@pytest.mark.parametrize("reason", REASONS)
 def test_half_an_answer_is_no_answer(reason):
     with pytest.raises(agent.AgentStopped, match=reason):
         answer_to(completion(says("It is"), reason))
 
 
-@pytest.mark.parametrize("reason", ["stop", "eos", "end_turn", "", None])
+@pytest.mark.parametrize("reason", ["stop", "STOP", "eos", "end_turn", "", None])
 def test_a_whole_answer_however_it_ends(reason):
     assert answer_to(completion(says("Mild."), reason)) == "Mild."
 
@@ -144,20 +149,88 @@ def test_an_ordinary_result_becomes_json(value, data):
 @pytest.mark.parametrize(
     "value", [None, True, 1e30, {"é": [1, (2, "°")], 3: None}, Decimal("1.10"), [date(2026, 1, 2)], Size.LARGE]
 )
-def test_a_result_that_was_right_in_the_first_release_keeps_its_bytes(value):
+def test_a_result_keeps_the_bytes_that_saved_runs_hold(value):
     assert observation_of(lambda: value) == json.dumps(value, ensure_ascii=False, default=str)
 
 
-async def slow_tool():
+async def async_tool():
     return 1
 
 
+def generator_tool():
+    yield 1
+
+
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize(
-    ("function", "words"),
-    [(slow_tool, "is `async`"), (object, "holds a value of type object"), (lambda: [(n for n in [1])], "generator")],
-)
-def test_what_cannot_be_sent_gets_words(function, words):
+@pytest.mark.parametrize("function", [async_tool, lambda: async_tool(), generator_tool])
+def test_a_tool_whose_body_never_began_is_an_error(function):
+    assert observation_of(function).startswith("Error: the tool is `async` or uses `yield`, so it did not run.")
+
+
+def circular():
+    receipt = {}
+    receipt["self"] = receipt
+    return receipt
+
+
+@pytest.mark.parametrize("function", [object, circular, lambda: [(n for n in [1])], lambda: 10**5000])
+def test_a_tool_that_ran_is_never_called_an_error(function):
     observation = observation_of(function)
-    assert words in observation
-    assert "0x" not in observation
+    assert observation.startswith("The tool ran, so do not repeat the call.")
+    assert "Error" not in observation and "0x" not in observation
+
+
+def missing_file():
+    raise LookupError("caf\udce9.txt")
+
+
+@pytest.mark.parametrize("function", [lambda: "caf\udce9.txt", lambda: {"files": ["caf\udce9.txt"]}, missing_file])
+def test_an_undecodable_file_name_can_be_sent(function):
+    assert b"caf\\udce9.txt" in observation_of(function).encode()
+
+
+@pytest.mark.parametrize("stop", [KeyboardInterrupt, SystemExit])
+def test_an_interrupt_keeps_each_result_and_trying_again_pays_nobody_twice(stop):
+    paid, messages = [], [user("Pay Ada, Ben and Chloe.")]
+
+    def pay(city):
+        if city == "Ben":
+            raise stop
+        paid.append(city)
+        return "paid"
+
+    reply = asks("Ada", "Ben", "Chloe", name="pay")
+    reply["tool_calls"][2]["function"]["arguments"] = '{"city": "Chl'
+    client = answering(lambda _, body: (200, completion(reply if len(body["messages"]) == 1 else says())))
+    with pytest.raises(stop):
+        agent.run_agent(client, "m", messages, TOOLS, {"pay": pay})
+    assert [message["content"] for message in messages[2:]] == ["paid", agent.INTERRUPTED, agent.NOT_RUN]
+    assert diagnose(messages) == []
+    assert agent.run_agent(client, "m", messages, TOOLS, {"pay": pay}) == "Done."
+    assert paid == ["Ada"]
+
+
+@pytest.mark.parametrize("content", [None, "", " \n", []])
+def test_an_empty_reply_is_no_answer_and_stays_out_of_the_history(content):
+    messages = [user()]
+    with pytest.raises(agent.AgentStopped, match="empty"):
+        agent.run_agent(answering(lambda *_: (200, completion(says(content)))), "m", messages, TOOLS, FUNCTIONS)
+    assert messages == [user()]
+
+
+@pytest.mark.parametrize(
+    "choice", [None, {}, {"message": None}, {"message": "Hi"}, {"message": {"tool_calls": [None]}}]
+)
+def test_a_response_with_no_usable_message_is_named_on_a_plain_client(choice):
+    transport = httpx2.MockTransport(lambda _: httpx2.Response(200, json={"choices": [choice]}))
+    client = openai.OpenAI(api_key="key", base_url="http://127.0.0.1", http_client=httpx2.Client(transport=transport))
+    with pytest.raises(openai.OpenAIError, match="sent no reply"):
+        agent.run_agent(client, "m", [user()], TOOLS, FUNCTIONS)
+
+
+def test_a_call_with_no_function_gets_an_error_for_its_result():
+    reply = asks("a")
+    reply["tool_calls"][0]["function"] = None
+    messages = history_after(reply)
+    assert "there is no tool called unnamed" in messages[2]["content"]
+    assert diagnose(messages) == []
