@@ -8,7 +8,16 @@ import pytest
 # The environment wins over .env, so neither a developer's model nor their key reaches a test.
 os.environ.update(COURSE_MODEL="practice", OPENAI_API_KEY="", OPENAI_BASE_URL="")
 
-collect_ignore_glob = ["notebooks/my_agent*"]  # the capstone writes the learner's own tests there
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Under pytest-xdist, the cells of a notebook need one kernel, and the local model's users take turns."""
+    for item in items:
+        if item.path.suffix == ".ipynb":
+            item.add_marker(pytest.mark.xdist_group(item.path.stem))
+        elif "local_model" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("local_model"))
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.hookimpl(wrapper=True)
