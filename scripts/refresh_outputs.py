@@ -1,6 +1,6 @@
-"""Run the notebooks, and save their outputs and pictures. An unchanged notebook on the rules gives no diff.
+"""Run the notebooks, and save their outputs and pictures. An unchanged notebook gives no diff.
 
-Usage: python scripts/refresh_outputs.py [--rules] [LESSON ...]
+Usage: python scripts/refresh_outputs.py [LESSON ...]
 """
 
 import argparse
@@ -18,6 +18,8 @@ from pictures import pictures_of
 
 NOTEBOOKS = Path(__file__).parent.parent / "notebooks"
 NOT_COMPARED = "nbval-ignore-output"
+# Each lesson takes its own default, whatever .env says, and a request that is not recorded fails.
+OFFLINE = {"COURSE_MODEL": "", "COURSE_LOCAL_MODEL": "off", "OPENAI_API_KEY": "", "OPENAI_BASE_URL": ""}
 
 
 def notebooks_named(names: list[str]) -> list[Path]:
@@ -31,11 +33,7 @@ def notebooks_named(names: list[str]) -> list[Path]:
     return paths
 
 
-def is_for_the_local_model(notebook: Any) -> bool:
-    return any('default="local"' in cell.source for cell in notebook.cells if cell.cell_type == "code")
-
-
-def run(notebook: Any, model: str) -> None:
+def run(notebook: Any, settings: dict[str, str]) -> None:
     """Run All, in an empty folder, so that no file of an earlier run plays a part."""
     with tempfile.TemporaryDirectory() as folder:
         NotebookClient(
@@ -46,29 +44,26 @@ def run(notebook: Any, model: str) -> None:
             store_widget_state=False,
             coalesce_streams=True,
             resources={"metadata": {"path": folder}},
-        ).execute(env=os.environ | {"COURSE_MODEL": model})
+        ).execute(env=os.environ | settings)
 
 
-def refreshed(path: Path, rules_only: bool) -> str:
+def refreshed(path: Path) -> str:
     notebook = nbformat.read(path, as_version=4)
-    is_local = is_for_the_local_model(notebook)
     before = [cell.get("outputs") for cell in notebook.cells]
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
             _attach_pictures(cell, notebook.metadata.course.lesson)
-    run(notebook, "local" if is_local and not rules_only else "practice")
+    run(notebook, OFFLINE)
     notebook.metadata.language_info = {"name": "python"}
     notebook.metadata.pop("widgets", None)
     for cell, old_outputs in zip(notebook.cells, before, strict=True):
         if cell.cell_type != "code":
             continue
         tags = cell.metadata.get("tags", [])
-        if is_local and NOT_COMPARED not in tags:
-            cell.metadata.tags = [*tags, NOT_COMPARED]
-        if not is_local and NOT_COMPARED in tags and _only_a_timing_moved(old_outputs, cell.outputs):
+        if any(output.get("ename") == "NotRecorded" for output in cell.outputs):
+            sys.exit(f"{path.name} sends a request that is not recorded. Run scripts/record_runs.py for it.")
+        if NOT_COMPARED in tags and _only_a_timing_moved(old_outputs, cell.outputs):
             cell.outputs = old_outputs
-        # A slow reply puts up a notice, and leaves an empty output where it was.
-        cell.outputs = [output for output in cell.outputs if output.get("data") != {"text/plain": ""}]
         for output in cell.outputs:
             # A widget's id is random, and means nothing once its kernel is gone.
             output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
@@ -93,17 +88,19 @@ def _only_a_timing_moved(old: Any, new: Any) -> bool:
     return without_numbers(old) == without_numbers(new)
 
 
+def refresh(path: Path) -> None:
+    text = refreshed(path)
+    has_changed = text != path.read_text(encoding="utf-8")
+    if has_changed:
+        path.write_text(text, encoding="utf-8", newline="\n")
+    print(f"{path.name}: {'refreshed' if has_changed else 'unchanged'}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Run the notebooks, and save their outputs and pictures.")
     parser.add_argument("lessons", nargs="*", help="numbers, names or paths; all of them if none is given")
-    parser.add_argument("--rules", action="store_true", help="for a draft: use no local model")
-    arguments = parser.parse_args()
-    for path in notebooks_named(arguments.lessons):
-        text = refreshed(path, arguments.rules)
-        has_changed = text != path.read_text(encoding="utf-8")
-        if has_changed:
-            path.write_text(text, encoding="utf-8", newline="\n")
-        print(f"{path.name}: {'refreshed' if has_changed else 'unchanged'}")
+    for path in notebooks_named(parser.parse_args().lessons):
+        refresh(path)
 
 
 if __name__ == "__main__":
