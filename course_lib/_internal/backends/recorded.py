@@ -58,7 +58,9 @@ def _answer(url_path: str, request: Any) -> tuple[int, Any]:
     if exchange := _shipped().get(request_key(url_path, request)):
         return 200, exchange["response"]
     _require_the_live_model()
-    response = httpx2.post(httpx2.URL(running_url()).copy_with(path=url_path), json=request, timeout=None, trust_env=False)
+    response = httpx2.post(
+        httpx2.URL(running_url()).copy_with(path=url_path), json=request, timeout=None, trust_env=False
+    )
     return response.status_code, body_of(response.text)
 
 
