@@ -1,6 +1,5 @@
 """Settings for the unit tests and the notebooks alike."""
 
-import json
 import os
 
 import pytest
@@ -18,6 +17,13 @@ def pytest_collection_modifyitems(items):
         elif "local_model" in item.fixturenames:
             item.add_marker(pytest.mark.xdist_group("local_model"))
             item.add_marker(pytest.mark.slow)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    """A notebook runs on its own default model, as it was saved. A request that is not recorded fails there."""
+    is_notebook = item.path.suffix == ".ipynb"
+    os.environ.update(COURSE_MODEL="" if is_notebook else "practice", COURSE_LOCAL_MODEL="off" if is_notebook else "")
 
 
 @pytest.hookimpl(wrapper=True)
@@ -39,15 +45,3 @@ def local_model():
     if not is_prepared(home := Home.of_this_user()):
         pytest.skip("the local model is not prepared: run `python start.py model`")
     return home
-
-
-def pytest_sessionstart(session):
-    """Lesson 11 keeps a recording that it finds, so one that a test made must not be left for the learner."""
-    recording = session.config.rootpath / "notebooks" / "tokyo.json"
-
-    def remove_a_practice_run():
-        if recording.exists() and not json.loads(recording.read_bytes())["has_real_tokens"]:
-            recording.unlink()
-
-    if not recording.exists():
-        session.config.add_cleanup(remove_a_practice_run)

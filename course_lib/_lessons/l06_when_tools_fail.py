@@ -35,6 +35,14 @@ def _failing_first(random: Random) -> Conversation:
     return trip(random, f"Is it warmer in {city} or {other}?", calling(*calls), calling(ask("get_weather", city=other)))
 
 
+def _failing_often(random: Random) -> Conversation:
+    """The same call fails again and again, and a tool that failed on bad arguments then works."""
+    train, city = random.choice(TRAINS), random.choice(CITIES)
+    retries = [calling(ask("get_platform", train=train))] * 5
+    weather = calling(ask("get_weather", town=city)), calling(ask("get_weather", city=city))
+    return trip(random, f"Which platform is the {train} on, and is it warm in {city}?", *retries, *weather)
+
+
 def _with_stop_reason(random: Random) -> Conversation:
     city = random.choice(CITIES)
     return trip(random, f"Is it warm in {city}?", calling(ask("get_weather", city=city), finish_reason="stop"))
@@ -114,7 +122,10 @@ def _searching(random: Random, rounds: int, keywords: dict[str, int], agent: Any
     cities = random.sample(CITIES, 2)
     # Two calls a round, so that a count of calls or of messages is no count of requests.
     replies = (calling(*(ask("find_hotel", city=city, nights=step + 1) for city in cities)) for step in range(rounds))
-    return replace(trip(random, f"Find the best stay in {' or '.join(cities)}.", *replies), keywords=keywords)
+    # Earlier replies in the history are no requests of this run.
+    earlier = ({"role": "user", "content": "Can you help?"}, {"role": "assistant", "content": "Yes. What with?"})
+    question = f"Find the best stay in {' or '.join(cities)}."
+    return replace(trip(random, question, *replies, earlier=earlier), keywords=keywords)
 
 
 def _stops_at_the_cap(is_given: bool, random: Random, agent: Any) -> None:
@@ -154,11 +165,11 @@ ROBUST_AGENT = Exercise(
     parameters=LOOP_PARAMETERS,
     starter='''\
 def robust_agent(client, model, messages, tools, functions, max_steps=10):
-    """Like run_agent, but no call can crash it and it always ends."""
+    """Like run_agent, but it survives bad calls and has a cap."""
     ...  # TODO''',
     hints=(
         (
-            "Two kinds of trouble need two treatments. A call that fails becomes a result. "
+            "There are two kinds of failure. A call that fails becomes a result. "
             "A cut-off reply or the cap becomes a `raise`."
         ),
         (
@@ -181,11 +192,28 @@ def robust_agent(client, model, messages, tools, functions, max_steps=10):
                 if call.function.name not in functions:
                     raise LookupError(f"no such tool. The tools are {list(functions)}")
                 args = json.loads(call.function.arguments or "{}")
-                content = json.dumps(functions[call.function.name](**args))
+                content = json.dumps(functions[call.function.name](**args), default=str)
             except Exception as error:
                 content = f"Error: {error}"
             messages.append({"role": "tool", "tool_call_id": call.id, "content": content})
     raise RuntimeError(f"No answer after {max_steps} steps.")""",
+    skeleton="""\
+def robust_agent(client, model, messages, tools, functions, max_steps=10):
+    for _ in ____:  # at most max_steps times
+        response = client.chat.completions.create(model=model, messages=messages, tools=tools)
+        if ____:  # was the reply cut off?
+            raise RuntimeError("The reply was cut off at the token limit.")
+        msg = response.choices[0].message
+        messages.append(msg)
+        if not msg.tool_calls:
+            return msg.content
+        for call in msg.tool_calls:
+            try:
+                content = ____  # parse the arguments, run the tool, and make text of its result
+            except Exception as error:
+                content = ____  # tell the model what went wrong
+            messages.append({"role": "tool", "tool_call_id": call.id, "content": content})
+    raise ____  # there was no answer within the cap""",
     situations=LOOP_SITUATIONS
     | loop_situations(_MISHAPS)
     | varied(
@@ -196,7 +224,9 @@ def robust_agent(client, model, messages, tools, functions, max_steps=10):
             "a lower cap": partial(_stops_at_the_cap, True),
             "an answer at the cap": _answers_at_the_cap,
         }
-    ),
+    )
+    # It comes after the cap's situations, which explain a cap that is too low.
+    | loop_situations({"many failures in a row": _failing_often}),
 )
 
 EXERCISES = [ROBUST_AGENT]

@@ -1,6 +1,7 @@
-"""The exercise of 07_cost_and_context."""
+"""The exercises of 07_cost_and_context."""
 
 import copy
+import json
 from functools import partial
 from random import Random
 from typing import Any
@@ -20,7 +21,17 @@ def _round(random: Random, cities: list[str]) -> list[Json]:
     results = [
         {"role": "tool", "tool_call_id": call.id, "content": f"{random.randint(2, 30)} degrees"} for call in calls
     ]
-    return [plain(written_reply(*calls)), *results]
+    reply = plain(written_reply(*calls))
+    if len(cities) > 1:
+        reply["content"] = "I will look these up."  # text beside calls does not make a reply an answer
+    return [reply, *results]
+
+
+def _opening(city: str) -> list[Json]:
+    return [
+        {"role": "system", "content": "You help travellers."},
+        {"role": "user", "content": f"Plan a week that ends in {city}."},
+    ]
 
 
 def _trims(sizes: tuple[int, ...], limit: int, random: Random, trim_history: Any) -> None:
@@ -28,10 +39,7 @@ def _trims(sizes: tuple[int, ...], limit: int, random: Random, trim_history: Any
     added = [random.randint(1, 2) for _ in range(random.randint(0, 1) if limit > 2 + sizes[-1] else 0)]
     limit += sum(added) + len(added)
     cities = iter(random.sample(CITIES, len(CITIES)))
-    opening = [
-        {"role": "system", "content": "You help travellers."},
-        {"role": "user", "content": f"Plan a week that ends in {next(cities)}."},
-    ]
+    opening = _opening(next(cities))
     rounds = [_round(random, [next(cities) for _ in range(size)]) for size in [*sizes, *added]]
     candidates = [
         opening + [message for kept in rounds[start:] for message in kept] for start in range(len(rounds) + 1)
@@ -77,8 +85,22 @@ def _trims(sizes: tuple[int, ...], limit: int, random: Random, trim_history: Any
         raise Wrong(f"{task} kept {len(trimmed)}, though {len(best)} would fit. Drop no more than you must.", trimmed)
     if returned is given:
         raise Wrong(
-            f"{task} returned the very list that it was given, so appending to one would change the other. "
+            f"{task} returned the same list that it was given, so appending to one would change the other. "
             "Return a new list even when nothing is dropped: `list(messages)` makes one."
+        )
+
+
+def _trims_equal_rounds(random: Random, trim_history: Any) -> None:
+    """Some servers give every call the same id, so a call that is made again gives the same messages again."""
+    city, other = random.sample(CITIES, 2)
+    same, between = _round(random, [city]), _round(random, [other])
+    whole = [*_opening(city), *same, *between, *same, *same]
+    trimmed = plain(attempt(trim_history, json.loads(json.dumps(whole)), 7).result(), 6)
+    if trimmed != whole[:2] + whole[-4:]:
+        raise Wrong(
+            "Three rounds of this history are equal, and with `limit=7` the last two should stay. Work with "
+            "positions in the list: `index`, `remove`, `in` and an id cannot tell equal messages apart.",
+            whole,
         )
 
 
@@ -100,6 +122,13 @@ def trim_history(messages, limit):
     while rest and (len(opening) + len(rest) > limit or rest[0]["role"] == "tool"):
         rest = rest[1:]
     return opening + rest""",
+    skeleton="""\
+def trim_history(messages, limit):
+    opening, rest = messages[:2], messages[2:]
+    # Drop from the front while there are too many messages, or while the first is a result.
+    while rest and (____ or ____):
+        rest = rest[1:]
+    return ____""",
     situations=varied(
         {
             "short enough already": partial(_trims, (1, 1), 9),
@@ -110,8 +139,110 @@ def trim_history(messages, limit):
             "an oldest round of two calls": partial(_trims, (2, 1, 1), 8),
             "a newest round that is too big": partial(_trims, (1, 3), 5),
             "no room for a round": partial(_trims, (2, 1), 2),
+            "equal rounds": _trims_equal_rounds,
         }
     ),
 )
 
-EXERCISES = [TRIM_HISTORY]
+_LONGEST_STUB = 100
+
+
+def _long_history(random: Random, sizes: tuple[int, ...], repeats: int) -> list[Json]:
+    """`sizes` are the calls in each round, and the rounds come `repeats` times, as in a chat of several turns."""
+    turn = [message for size in sizes for message in _round(random, random.sample(CITIES, size))]
+    for message in turn:
+        if message["role"] == "tool":
+            message.update(content=f"{message['content']}, and no change all week. " * 5, name="get_weather")
+    turn += [{"role": "assistant", "content": "It will be mild."}, {"role": "user", "content": "Please look again."}]
+    history: list[Json] = json.loads(json.dumps(_opening(random.choice(CITIES)) + turn * repeats))
+    return history[:-2]
+
+
+def _stub_problem(old: Json, new: Any, is_due: bool) -> str:
+    if not is_due:
+        what = "This result is one of the newest" if old["role"] == "tool" else "This message is not a result"
+        return "" if new == old else f"{what}, so it should stay as it was."
+    if not isinstance(new, dict) or new | {"content": ""} != old | {"content": ""}:
+        return "Replace only the `content` of an old result, and keep all its other fields."
+    if not isinstance(note := new.get("content"), str) or not note.strip():
+        return "An old result's `content` should be a note in text, which tells the model that the result was removed."
+    if note == old["content"]:
+        return "This result is old, and it is still there. Count the results, and not the rounds or the messages."
+    if note in old["content"]:
+        return "This is a part of the result, and the model would take it for the whole. Say that it was removed."
+    if len(note) > _LONGEST_STUB:
+        return f"This note has {len(note)} characters. It can have at most {_LONGEST_STUB}."
+    return ""
+
+
+def _stubs(sizes: tuple[int, ...], keep: int, random: Random, stub_old_results: Any, repeats: int = 1) -> None:
+    whole = _long_history(random, sizes, repeats)
+    given = copy.deepcopy(whole)
+    returned = attempt(stub_old_results, given, keep).result()
+    stubbed = plain(returned, 6)
+    if not isinstance(stubbed, list):
+        raise Wrong(f"Your function returned `{shorten(repr(stubbed))}`. Return the new list of messages.")
+    if given != whole:
+        raise Wrong(
+            "Your function changed the messages that it was given, so the real results are lost. A copy of a list "
+            "still holds the same dicts. `dict(message, content=...)` makes a new one."
+        )
+    if len(stubbed) != len(whole):
+        text = f"Given {len(whole)} messages, your function returned {len(stubbed)}. Every message keeps its place."
+        raise Wrong(text, stubbed)
+    results = [at for at, message in enumerate(whole) if message["role"] == "tool"]
+    due = results[::-1][keep:]
+    for at, (old, new) in enumerate(zip(whole, stubbed, strict=True)):
+        if problem := _stub_problem(old, new, at in due):
+            raise Wrong(f"With {counted(len(results), 'result')} and `keep={keep}`: {problem}", stubbed, at)
+    if returned is given:
+        raise Wrong("Your function returned the list that it was given. Return a new one even when nothing changes.")
+
+
+STUB_OLD_RESULTS = Exercise(
+    name="stub_old_results",
+    parameters=("messages", "keep"),
+    starter='''\
+def stub_old_results(messages, keep):
+    """Return the history with a stub in each result but the newest `keep`."""
+    ...  # TODO''',
+    hints=(
+        'First count the messages with the role `"tool"`. How many of them are old?',
+        (
+            "Go through the messages from the oldest, and build a new list. While old results remain, append "
+            "`dict(message, content=...)` in place of each result."
+        ),
+    ),
+    solution="""\
+def stub_old_results(messages, keep):
+    old = sum(message["role"] == "tool" for message in messages) - keep
+    shorter = []
+    for message in messages:
+        if message["role"] == "tool" and old > 0:
+            message = dict(message, content="[Old result removed. Call again if you need it.]")
+            old -= 1
+        shorter.append(message)
+    return shorter""",
+    skeleton="""\
+def stub_old_results(messages, keep):
+    old = ____  # how many results need a stub
+    shorter = []
+    for message in messages:
+        if ____:  # is this a result, and do old results remain?
+            message = ____  # a copy of it, with your note as its content
+            old -= 1
+        shorter.append(message)
+    return shorter""",
+    situations=varied(
+        {
+            "one call a round": partial(_stubs, (1, 1, 1), 1),
+            "rounds of several calls": partial(_stubs, (2, 1, 3), 2),
+            "no old result": partial(_stubs, (1, 2), 3),
+            "fewer results than keep": partial(_stubs, (1, 2), 4),
+            "keep is 0": partial(_stubs, (1, 2), 0),
+            "a chat with equal results": partial(_stubs, (1, 1), 3, repeats=3),
+        }
+    ),
+)
+
+EXERCISES = [TRIM_HISTORY, STUB_OLD_RESULTS]

@@ -1,4 +1,4 @@
-"""The exercise of 09_streaming."""
+"""The exercises of 09_streaming."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -7,14 +7,13 @@ from itertools import chain, zip_longest
 from random import Random
 from typing import Any
 
-from openai.types.chat import ChatCompletionChunk
-
 from .._internal.checker.attempt import attempt
 from .._internal.checker.exercise import Exercise, Wrong, varied
 from .._internal.history.diagnosis import faults_in
 from .._internal.history.messages import Call, calls_of, plain, text_of
 from .._internal.json_data import Json, dig, listed
 from .._internal.wording import counted, shorten
+from ..examples import chunks_of
 from .travel import CITIES, ask, with_id
 
 _START: Json = {"role": "assistant", "content": None}
@@ -26,11 +25,6 @@ class _Stream:
     text: str = ""
     calls: list[Call] = field(default_factory=list)
     cause: str = ""
-
-
-def chunks_of(deltas: list[Json | None]) -> list[ChatCompletionChunk]:
-    choices = [[] if delta is None else [{"index": 0, "delta": delta, "finish_reason": None}] for delta in deltas]
-    return [ChatCompletionChunk.construct(choices=found) for found in choices]
 
 
 def _calls(random: Random, count: int) -> list[Call]:
@@ -68,6 +62,20 @@ def _taking_turns(random: Random) -> _Stream:
     return _Stream(deltas, "One moment.", calls, "A fragment's `index` says which call it belongs to.")
 
 
+def _equal_calls(random: Random) -> _Stream:
+    calls = [with_id(random, ask("book_seat", train="Hikari")) for _ in range(2)]
+    deltas = [piece for index, call in enumerate(calls) for piece in _pieces(call, index, random.randint(3, 7))]
+    cause = "Two calls can have the same name and the same arguments. Their `index` and their id tell them apart."
+    return _Stream([*deltas], calls=calls, cause=cause)
+
+
+def _text_around_a_call(random: Random) -> _Stream:
+    calls = _calls(random, 1)
+    first, *rest = _pieces(calls[0], 0, random.randint(3, 7))
+    deltas = [{"content": "I will"}, first | {"content": " look"}, *rest, {"content": " now."}]
+    return _Stream([*deltas], "I will look now.", calls, "One chunk can hold both text and a fragment of a call.")
+
+
 def _sent_whole(random: Random) -> _Stream:
     calls = _calls(random, 2)
     delta = {"content": "I will look.", "tool_calls": [{"index": at} | call.as_json() for at, call in enumerate(calls)]}
@@ -98,7 +106,7 @@ def _joins(drawn: Callable[[Random], _Stream], random: Random, join_stream: Any)
     stream = drawn(random)
     outcome = attempt(join_stream, iter(chunks_of(stream.deltas)))
     is_about_text = "NoneType" in str(outcome.error) and not stream.calls
-    cause = "Many a delta has `None` for its `content` or its `tool_calls`." if is_about_text else stream.cause
+    cause = "A delta often has `None` for its `content` or its `tool_calls`." if is_about_text else stream.cause
     message = plain(outcome.result(cause="" if isinstance(outcome.error, NameError) else cause))
     if not isinstance(message, dict) or message.get("role") != "assistant":
         raise Wrong(
@@ -152,6 +160,61 @@ def _content_problem(message: Json, stream: _Stream) -> str:
     return ""
 
 
+_ORDINARY_STREAMS = {
+    "text only": partial(_joins, _text_only),
+    "one call": partial(_joins, _one_call),
+    "calls that take turns": partial(_joins, _taking_turns),
+    "two equal calls": partial(_joins, _equal_calls),
+    "text around a call": partial(_joins, _text_around_a_call),
+}
+
+JOIN_REPLY = Exercise(
+    name="join_reply",
+    parameters=("chunks",),
+    starter='''\
+def join_reply(chunks):
+    """Return the assistant message, as a dict, that the chunks add up to."""
+    ...  # TODO''',
+    hints=(
+        "Keep a string for the text, and a dict of calls. A fragment's `index` is its key in that dict.",
+        (
+            "When you meet a new `index`, make the call's dict with the id, the name and empty arguments. "
+            "Then add each fragment's arguments to it. At the end, `list(calls.values())` gives the list."
+        ),
+    ),
+    solution="""\
+def join_reply(chunks):
+    message = {"role": "assistant", "content": ""}
+    calls = {}  # each call, by its index
+    for chunk in chunks:
+        delta = chunk.choices[0].delta
+        message["content"] += delta.content or ""
+        for piece in delta.tool_calls or []:
+            if piece.index not in calls:
+                function = {"name": piece.function.name, "arguments": ""}
+                calls[piece.index] = {"id": piece.id, "type": "function", "function": function}
+            calls[piece.index]["function"]["arguments"] += piece.function.arguments
+    if calls:
+        message["tool_calls"] = list(calls.values())
+    return message""",
+    skeleton="""\
+def join_reply(chunks):
+    message = {"role": "assistant", "content": ""}
+    calls = {}  # each call, by its index
+    for chunk in chunks:
+        delta = chunk.choices[0].delta
+        message["content"] += ____  # the new text, which can be None
+        for piece in delta.tool_calls or []:
+            if ____:  # is this the first fragment of its call?
+                function = {"name": piece.function.name, "arguments": ""}
+                calls[piece.index] = ____  # the call, with its id and its type
+            calls[piece.index]["function"]["arguments"] += ____
+    if calls:
+        message["tool_calls"] = list(calls.values())
+    return message""",
+    situations=varied(_ORDINARY_STREAMS),
+)
+
 JOIN_STREAM = Exercise(
     name="join_stream",
     parameters=("chunks",),
@@ -160,10 +223,10 @@ def join_stream(chunks):
     """Return the assistant message, as a dict, that the chunks add up to."""
     ...  # TODO''',
     hints=(
-        "Keep a string for the text and a dict of calls. A fragment's `index` is its key in that dict.",
+        "Keep the calls by their id, and not by their `index`. Every call has an id, on each of these servers.",
         (
-            "With no `index`, use the fragment's `id` as the key, or else the key that you used last. "
-            "Assign the id and name, and add only to the arguments."
+            "Most fragments have no id, so keep a second dict, from each `index` to the id that was last seen with "
+            "it. `None` works as a key too. Make a call only for an id that is new."
         ),
     ),
     solution="""\
@@ -190,11 +253,30 @@ def join_stream(chunks):
     if calls:
         message["tool_calls"] = list(calls.values())
     return message""",
+    skeleton="""\
+def join_stream(chunks):
+    message = {"role": "assistant", "content": ""}
+    calls = {}  # each call, by its id
+    ids = {}  # the id that each index is adding to. None serves as an index too.
+    for chunk in chunks:
+        if ____:  # does this chunk have no choices?
+            continue
+        delta = chunk.choices[0].delta
+        message["content"] += delta.content or ""
+        for piece in delta.tool_calls or []:
+            if piece.id:
+                ids[piece.index] = piece.id
+            call_id = ____  # the id of the call that this fragment belongs to
+            if ____:  # is that call new?
+                function = {"name": piece.function.name, "arguments": ""}
+                calls[call_id] = {"id": call_id, "type": "function", "function": function}
+            calls[call_id]["function"]["arguments"] += piece.function.arguments or ""
+    if calls:
+        message["tool_calls"] = list(calls.values())
+    return message""",
     situations=varied(
         {
-            "text only": partial(_joins, _text_only),
-            "one call": partial(_joins, _one_call),
-            "calls that take turns": partial(_joins, _taking_turns),
+            **_ORDINARY_STREAMS,
             "calls sent whole": partial(_joins, _sent_whole),
             "chunks without choices": partial(_joins, _without_choices),
             "a repeated id and name": partial(_joins, _repeating),
@@ -204,4 +286,4 @@ def join_stream(chunks):
     ),
 )
 
-EXERCISES = [JOIN_STREAM]
+EXERCISES = [JOIN_REPLY, JOIN_STREAM]

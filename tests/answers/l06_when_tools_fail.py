@@ -1,5 +1,6 @@
-from .passages import ANSWER_UNSENT, FOR, KEEP, ONE_CHOICE, RESULT, RUN
+from .passages import ANSWER_UNSENT, FOR, KEEP, ONE_CHOICE, RESULT
 
+RUN = "json.dumps(functions[call.function.name](**args), default=str)"
 ERROR = 'f"Error: {error}"'
 CUT = 'raise RuntimeError("The reply was cut off at the token limit.")'
 CAP = 'raise RuntimeError(f"No answer after {max_steps} steps.")'
@@ -65,6 +66,18 @@ def robust_agent(client, model, messages, tools, functions, max_steps=10):
 
 WRONG = {
     "robust_agent": {
+        "gives up after three errors": (
+            "many failures in a row",
+            "for _ in",
+            "errors = 0\n    for _ in",
+            f"content = {ERROR}",
+            f"content = {ERROR}; errors += 1\n                if errors > 3: raise RuntimeError('Too many errors')",
+        ),
+        "counts the replies in the history": (
+            "It should make 10",
+            "for _ in range(max_steps):",
+            "while sum(not isinstance(m, dict) or m['role'] == 'assistant' for m in messages) < max_steps:",
+        ),
         "misspelt error": ("NameError", 'RuntimeError(f"No', 'RunTimeError(f"No'),
         "skips": (
             "your loop skipped it",
@@ -203,6 +216,9 @@ EQUIVALENT = {
             "drop: raise LookupError(f'no such tool. The too...",
             "f'no such tool. The tools are {list(funct... -> ''",
             "move down: if call.function.name not in functions",
+        ],
+        "The task does not ask for results that JSON cannot hold.": [
+            "json.dumps(functions[call.function.name](... -> json.dumps(functions[call.function.name](..."
         ],
         "The task asks for words only in the error for a cut-off reply.": [
             "f'No answer after {max_steps} steps.' -> ''"

@@ -1,4 +1,27 @@
+NOTE = '"[Old result removed. Call again if you need it.]"'
+BY_POSITION = """
+def stub_old_results(messages, keep):
+    places = [at for at, message in enumerate(messages) if message["role"] == "tool"]
+    old = places[: max(len(places) - keep, 0)]
+    return [{**message, "content": "(removed)"} if at in old else message for at, message in enumerate(messages)]"""
+
 RIGHT = {
+    "stub_old_results": {
+        "by position": (BY_POSITION,),
+        "a note with the size": (NOTE, "f'{len(message[\"content\"])} characters were removed.'"),
+        "backwards through a deep copy": (
+            """
+import copy
+def stub_old_results(messages, keep):
+    messages = copy.deepcopy(messages)
+    for message in reversed(messages):
+        if "tool_call_id" in message:
+            keep -= 1
+            if keep < 0:
+                message["content"] = "Entfernt."
+    return messages""",
+        ),
+    },
     "trim_history": {
         "by rounds, newest first": (
             """
@@ -36,12 +59,56 @@ def trim_history(messages, limit):
 }
 
 WRONG = {
+    "stub_old_results": {
+        "minus zero": ("it is still there", BY_POSITION, "max(len(places) - keep, 0)", "-keep"),
+        "a negative end": ("one of the newest", BY_POSITION, "max(len(places) - keep, 0)", "len(places) - keep"),
+        "counts messages": (
+            "it is still there",
+            BY_POSITION,
+            "at in old",
+            "at in places and at < len(messages) - 2 * keep",
+        ),
+        "by id": (
+            "one of the newest",
+            BY_POSITION,
+            "at in old",
+            "message.get('tool_call_id') in [messages[place]['tool_call_id'] for place in old]",
+        ),
+        "by equality": ("one of the newest", BY_POSITION, "at in old", "messages.index(message) in old"),
+        "a shallow copy": ("changed the messages", "message = dict(message, content=", "message.update(content="),
+        "drops the result": ("keeps its place", "old -= 1", "old -= 1; continue"),
+        "rebuilds the result": (
+            "all its other fields",
+            "dict(message, content=",
+            "dict(role='tool', tool_call_id=message['tool_call_id'], content=",
+        ),
+        "an empty note": ("a note in text", NOTE, '""'),
+        "cuts without a word": ("take it for the whole", NOTE, "message['content'][:50]"),
+        "a long note": ("at most 100", NOTE, "message['content'] + ' (old)'"),
+        "stubs the calls too": (
+            "is not a result",
+            'if message["role"] == "tool" and',
+            'if message["role"] != "user" and',
+        ),
+        "the same list": ("Return a new one", "    shorter = []", "    if old <= 0: return messages\n    shorter = []"),
+    },
     "trim_history": {
+        "finds its place with index": (
+            "equal messages",
+            """
+def trim_history(messages, limit):
+    for message in messages[2:]:
+        at = messages.index(message)
+        if message["role"] == "assistant" and len(messages) - at + 2 <= limit:
+            return messages[:2] + messages[at:]
+    return messages[:2]""",
+        ),
+        "takes text for an answer": ("Drop no more", 'rest[0]["role"] == "tool"', 'rest[0]["content"]'),
         "splits a pair": ("separated a call from its result", ' or rest[0]["role"] == "tool"', ""),
         "drops the opening": ("first two messages always stay", "return opening + rest", "return rest"),
         "drops too much": ("Drop no more than you must", "> limit", ">= limit"),
         "the same list when it fits": (
-            "the very list",
+            "the same list",
             "    opening, rest =",
             "    if len(messages) <= limit: return messages\n    opening, rest =",
         ),
@@ -93,5 +160,14 @@ WRONG = {
             "opening + rest",
             "opening + [{'role': 'user', 'content': '(trimmed)'}] * (len(rest) + 2 < len(messages)) + rest",
         ),
+    },
+}
+
+EQUIVALENT = {
+    "stub_old_results": {
+        "The two statements do not depend on each other.": [
+            "move down: message = dict(message, content='[Old res...",
+            "move down: old = sum((message['role'] == 'tool' for ...",
+        ]
     },
 }

@@ -20,6 +20,19 @@ def join_stream(chunks):
     return message"""
 
 RIGHT = {
+    "join_reply": {
+        "ready for other servers": (BY_KEY, "join_stream", "join_reply"),
+        "a list of calls": (
+            "calls = {}",
+            "calls = []",
+            "piece.index not in calls",
+            "piece.id",
+            'calls[piece.index] = {"id": piece.id, "type": "function", "function": function}',
+            'calls.append({"id": piece.id, "type": "function", "function": function})',
+            "list(calls.values())",
+            "calls",
+        ),
+    },
     "join_stream": {
         "by index or id": (BY_KEY,),
         "None for no text": (BY_KEY, '"content": text', '"content": text or None'),
@@ -40,6 +53,20 @@ def join_stream(chunks):
 }
 
 WRONG = {
+    "join_reply": {
+        "overwrites": ("Every fragment adds to the arguments", '["arguments"] +=', '["arguments"] ='),
+        "the last call gets everything": (
+            "`index` says which call",
+            'calls[piece.index]["function"]',
+            'list(calls.values())[-1]["function"]',
+        ),
+        "text only before the calls": ("Join every", 'delta.content or ""', '"" if calls else delta.content or ""'),
+        "merges equal calls": (
+            "the same arguments",
+            "list(calls.values())",
+            "list({str(call['function']): call for call in calls.values()}.values())",
+        ),
+    },
     "join_stream": {
         "overwrites": ("Every fragment adds to the arguments", '["arguments"] +=', '["arguments"] ='),
         "needs an index": ("`index` is `None`", "ids[piece.index]", "ids[piece.index + 0]"),
@@ -61,7 +88,7 @@ WRONG = {
         "the dict of calls": ("should be a list", "list(calls.values())", "calls"),
         "one fragment a chunk": ("your message has 1", "delta.tool_calls or []", "(delta.tool_calls or [])[:1]"),
         "text or calls": (
-            "your message has 0",
+            "both text and a fragment",
             BY_KEY,
             "for piece in",
             "if delta.content: continue\n        for piece in",
@@ -122,6 +149,17 @@ WRONG = {
 }
 
 EQUIVALENT = {
+    "join_reply": {
+        ONE_CHOICE: ["0 -> -1 in chunk.choices[0]"],
+        "The two statements do not depend on each other.": [
+            "move down: message = {'role': 'assistant', 'content'...",
+            "move down: message['content'] += delta.content or ''",
+        ],
+        "The last chunk's list is the whole list.": ["indent: if calls"],
+        "The streams of this exercise have one fragment in a chunk.": [
+            "only once: for piece in delta.tool_calls or []"
+        ],
+    },
     "join_stream": {
         ONE_CHOICE: ["0 -> -1 in chunk.choices[0]"],
         "The two statements do not depend on each other.": [

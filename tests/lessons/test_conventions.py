@@ -43,7 +43,7 @@ def test_it_is_saved_run_with_its_starters(lesson):
 
 def test_no_scaffolding_shows(lesson):
     for cell in cells_of(read(lesson), "code"):
-        assert not re.search(r"\bsuppress\b|weather_request|:=", cell.source), cell.source
+        assert not re.search(r"\bsuppress\b|:=", cell.source), cell.source
         for node in nodes_of(cell):
             assert not (isinstance(node, ast.While) and isinstance(node.test, ast.Name) and "is_" in node.test.id)
         clients = re.findall(r"(\w+), \w+ = (?:connect|scripted)\(", cell.source)

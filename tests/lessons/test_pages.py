@@ -7,10 +7,11 @@ from lesson_files import NAMES, cells_of, read
 from support import NOTEBOOKS, ROOT
 
 import course_lib
+from course_lib import widgets
 from course_lib._internal.history.diagnosis.findings import WORDS
 from course_lib._lessons import LESSONS
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), *sorted(NOTEBOOKS.glob("*.ipynb"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md")), *sorted(NOTEBOOKS.glob("*.ipynb"))]
 
 
 def prose_of(path):
@@ -37,5 +38,25 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_docs_name_every_public_name_and_kind():
-    assert [name for name in course_lib.__all__ if f"`{name}" not in prose_of(ROOT / "docs" / "library.md")] == []
+    documented = set(re.findall(r"`(\w+)[`(]", prose_of(ROOT / "docs" / "library.md")))
+    assert {*course_lib.__all__, *widgets.__all__, "real_weather"} - documented == set()
     assert [kind for kind in WORDS if f"`{kind}`" not in prose_of(ROOT / "docs" / "diagnosis.md")] == []
+
+
+@pytest.mark.parametrize(
+    "term",
+    [
+        "LLM",
+        "API",
+        "function calling",
+        "stateless",
+        "system prompt",
+        "hallucination",
+        "eval",
+        "human in the loop",
+        "prompt caching",
+        "idempotent",
+    ],
+)
+def test_a_lesson_introduces_the_fields_own_word(term):
+    assert any(f"**{term}**" in prose_of(NOTEBOOKS / f"{name}.ipynb") for name in NAMES)

@@ -23,7 +23,7 @@ messages = [{"role": "user", "content": "Weather in Tokyo?"}]
 assert "18" in run_agent(*connect(), messages, TOOLS, FUNCTIONS)
 assert diagnose(messages[:2])[0].kind == "unanswered-call"
 assert "get_weather" in show(messages)._repr_html_()
-replay(RECORDED / "text_call.json")
+replay(RECORDED / "local_call.json")
 check("robust_agent", run_agent)
 """
 

@@ -24,7 +24,7 @@ SCRIPTS = (
 ).split()
 # Deliberate breaks. Each needs its upgrade step in the changelog.
 REMOVED = ["course_lib.examples:weather_request"]
-CORRECTED_EXERCISES = []
+CORRECTED_EXERCISES = ["support"]
 
 
 def released_code(lesson):
