@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from ..json_data import Json, dig, listed
+from ..json_data import Json, dig, listed, parse_json
 
 _THINKING = ("thinking", "redacted_thinking", "reasoning", "reasoning_text")
 _ERROR_WORDS = re.compile(
@@ -80,6 +80,37 @@ def gist(message: Any) -> tuple[Any, ...]:
     """What a message says, without the optional fields that differ between ways of building it."""
     content = dig(message, "content")
     return dig(message, "role"), "" if content is None else content, calls_of(message), dig(message, "tool_call_id")
+
+
+def meaning_of(message: Any) -> Any:
+    """What stays the same when a framework parses a message and writes it out again."""
+    if dig(message, "role") is None:
+        return message
+    content = message.get("content")
+    if isinstance(content, str | list | None):
+        others = other_parts_of(message)
+        parts = [part | {"cache_control": None} for part in listed(content) if dig(part, "type") in others]
+        content = [text_of(message, joint="").strip(), parts]
+    calls = [[call.id, call.name, arguments_of(call)] for call in calls_of(message)]
+    return [message["role"], content, calls, message.get("tool_call_id")]
+
+
+def arguments_of(call: Call) -> Any:
+    """The arguments without their spacing and order. Text that is no JSON object stays as it is."""
+    arguments = parse_json(call.arguments or "{}")
+    return sorted(arguments.items()) if isinstance(arguments, dict) else call.arguments
+
+
+def same_message(one: Any, other: Any) -> bool:
+    return bool(one == other or meaning_of(one) == meaning_of(other))
+
+
+def shared_start(old: list[Any], new: list[Any]) -> int:
+    """How many messages at the start of two histories mean the same."""
+    if new[: len(old)] == old:
+        return len(old)
+    changed = (at for at, pair in enumerate(zip(old, new, strict=False)) if not same_message(*pair))
+    return next(changed, min(len(old), len(new)))
 
 
 def looks_like_error(observation: str) -> bool:

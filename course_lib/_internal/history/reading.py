@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from ..json_data import dig
+from ..json_data import Json, dig, listed
 from .blocks import blocks_to_messages, has_tool_blocks
 from .items import CALL, OUTPUT, is_aside, items_to_messages, numbered_messages
 from .messages import plain
@@ -24,6 +24,17 @@ def _with_defaults(entry: Any) -> Any:
     """LangChain leaves the fields that mark its messages at their defaults, which `plain` would drop."""
     fields = getattr(entry, "__dict__", {})
     return dict(fields) if is_langchain(fields) else entry
+
+
+def messages_of(request: Json) -> list[Any]:
+    """The list that a request's body holds, in its own format."""
+    items = request.get("messages", request.get("input"))
+    return [{"role": "user", "content": items}] if isinstance(items, str) else listed(items)
+
+
+def is_entry(value: Any) -> bool:
+    """Whether this is meant as a message or an item, in any format."""
+    return bool(dig(value, "role")) or dig(value, "type") in (CALL, OUTPUT) or is_langchain(value) or is_aside(value)
 
 
 def is_langchain(entry: Any) -> bool:

@@ -25,6 +25,8 @@ def reply_of(response: Any) -> Json | None:
         calls = [call for part in parts for call in listed(dig(part, "tool_calls"))]
         reply = {"role": "assistant", "content": "".join(map(text_of, parts)) or None}
         return reply | {"tool_calls": calls} if calls else reply
+    if dig(response, "role") == "assistant":  # Anthropic's response is the message itself
+        return {"role": "assistant", "content": response.get("content")}
     message = dig(response, "choices", 0, "message")
     return message if isinstance(message, dict) else None
 

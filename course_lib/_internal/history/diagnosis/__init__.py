@@ -7,9 +7,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from ...json_data import dig
-from ..messages import calls_of
-from ..reading import is_langchain, messages_in, numbered, plain_history, terms_of
+from ...json_data import Json, dig
+from ..conversations import chains_in
+from ..messages import calls_of, shared_start
+from ..reading import is_langchain, messages_in, messages_of, numbered, plain_history, terms_of
+from ..run import Run
 from ..terms import CHAT, RESPONSES, Terms
 from .findings import Fault, Finding
 from .pairing import pairing_faults
@@ -23,6 +25,31 @@ __all__ = ["Fault", "Finding", "Refusal", "diagnose", "faults_as_given", "faults
 def diagnose(messages: Iterable[Any]) -> list[Finding]:
     """What is wrong with a history, root cause first. A healthy one gives an empty list."""
     return [fault.finding for fault in faults_as_given(plain_history(messages))]
+
+
+def run_faults(run: Run) -> list[Fault]:
+    """The faults of each history where it ends or is rewritten, at the indexes that the viewer shows."""
+    faults = []
+    for place in (place for chain in chains_in(list(run.exchanges), []) for place in chain.all_places()):
+        history, following = place.history, place.following
+        if _is_partial(place.request):
+            continue
+        if following is None or shared_start(history, following.history) < len(history):
+            answer = [place.reply] if place.reply and not calls_of(place.reply) else []
+            found = faults_in(history + answer, RESPONSES if "input" in place.request else CHAT)
+            faults += [fault for fault in found if not (fault.refusal and fault.index == len(history))]
+        elif len(following.history) == len(history) and calls_of(place.reply):
+            faults.append(Fault("history-not-growing", len(history) - 1))
+    return faults
+
+
+def request_faults(request: Json) -> list[Fault]:
+    return [] if _is_partial(request) else faults_as_given(messages_of(request))
+
+
+def _is_partial(request: Json) -> bool:
+    """The server holds the earlier messages, so nothing can be said about pairing."""
+    return bool(request.get("previous_response_id") or request.get("conversation"))
 
 
 def faults_as_given(history: list[Any]) -> list[Fault]:

@@ -132,6 +132,10 @@ WORDS = {
         "The call `{id}` already has a result, in `messages[{other}]`.",
         "Append one result for each call, under that call's own id. In a notebook, running a cell twice does this too.",
     ),
+    "history-not-growing": (
+        "The model asked for a tool, and the next request ends here again, with neither the call nor a result.",
+        "Append the model's reply and a result for each of its calls before you ask again.",
+    ),
     "repeated-call": (
         "The model asks again for {detail}, and gets the result that it already had.",
         "Make the result say clearly what happened, and cap the number of rounds so that the loop must end.",
