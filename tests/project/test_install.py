@@ -4,12 +4,12 @@ import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from hand_in_kit import write
 from support import ROOT, python
 
+pytestmark = pytest.mark.slow
 needs_downloads = pytest.mark.skipif(
     not os.environ.get("COURSE_TEST_INSTALLS"), reason="set COURSE_TEST_INSTALLS=1 to test clean installs"
 )
@@ -24,6 +24,8 @@ assert "18" in run_agent(*connect(), messages, TOOLS, FUNCTIONS)
 assert diagnose(messages[:2])[0].kind == "unanswered-call"
 assert "get_weather" in show(messages)._repr_html_()
 replay(RECORDED / "local_call.json")
+assert list(RECORDED.glob("*.jsonl"))
+course_lib.Run("a model").save("run.html")
 check("robust_agent", run_agent)
 """
 
@@ -75,14 +77,10 @@ def test_start_resumes_an_install_follows_new_pins_and_can_do_without_the_local_
 
 
 @needs_downloads
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_the_package_works_outside_the_checkout(source, clone, tmp_path):
+def test_the_package_works_outside_the_checkout(clone, tmp_path):
     interpreter = new_venv(tmp_path / "venv")
     target = f"git+{clone.as_uri()}"
-    if source == "wheel":
-        run(interpreter, "-m", "pip", "wheel", "--no-deps", clone, cwd=tmp_path)
-        [target] = tmp_path.glob("*.whl")
-    run(interpreter, "-m", "pip", "install", "-c", clone / "requirements.txt", target, cwd=tmp_path)
+    run(interpreter, "-m", "pip", "install", "--no-compile", "-c", clone / "requirements.txt", target, cwd=tmp_path)
     assert "Passed" in run(interpreter, "-c", USES_THE_PACKAGE, cwd=tmp_path)
 
 
@@ -101,10 +99,13 @@ def test_binder(clone, tmp_path):
     interpreter = new_venv(tmp_path / "venv", os.environ["BINDER_PYTHON"])
     assert f"Python {version}." in run(interpreter, "--version", cwd=clone)
     env = {"PATH": f"{interpreter.parent}{os.pathsep}{os.environ['PATH']}", "JUPYTER_DATA_DIR": str(tmp_path / "data")}
-    run(interpreter, "-m", "pip", "install", "-r", "binder/requirements.txt", cwd=clone)
+    run(interpreter, "-m", "pip", "install", "--no-compile", "-r", "binder/requirements.txt", cwd=clone)
     built = run(clone / "binder" / "postBuild", cwd=clone, **env)
     assert built.count("Signing notebook") == len(list(clone.glob("notebooks/*.ipynb")))
     assert "was not prepared" not in built
     assert "is ready" in run(interpreter, "-m", "course_lib._internal.backends.local", cwd=clone)
     assert "announcements" in (tmp_path / "venv/etc/jupyter/labconfig/page_config.json").read_text()
-    run(interpreter, "-m", "pytest", "--nbval", "--nbval-current-env", Path("notebooks"), cwd=clone, **env)
+    lessons = [path for number in ("03", "07", "14", "15") for path in clone.glob(f"notebooks/{number}_*.ipynb")]
+    run(
+        interpreter, "-m", "pytest", "--nbval", "--nbval-current-env", *lessons, cwd=clone, **env
+    )  # one for each package

@@ -58,6 +58,7 @@ def test_the_course_installs_without_the_local_models_packages():
     assert {"py-rattler", "gguf"} <= local - {name for name, _ in pins_of("requirements.txt")}
 
 
+@pytest.mark.slow
 @needs_uv
 @pytest.mark.parametrize(("platform", "version"), DESKTOPS)
 def test_everything_is_pinned_and_has_a_wheel(platform, version):
@@ -66,6 +67,7 @@ def test_everything_is_pinned_and_has_a_wheel(platform, version):
     assert pins_in(done.stdout) <= set().union(*map(pins_of, EXTRAS))
 
 
+@pytest.mark.slow
 @needs_uv
 def test_a_pin_with_no_wheel_is_noticed(tmp_path):
     (tmp_path / "pins.txt").write_text("argon2-cffi-bindings==26.2.0\n")
