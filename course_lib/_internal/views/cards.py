@@ -1,96 +1,60 @@
 """Draw one message, one request or one notice."""
 
+import re
 from typing import Any
 
 from ..history.items import is_aside
 from ..history.messages import Call, calls_of, other_parts_of, text_of, thinking_of
 from ..history.reading import is_from_the_model, is_langchain, messages_in
-from ..json_data import dig, to_json
+from ..json_data import dig, parse_json, to_json
 from ..wording import counted, shorten
-from .html import (
-    BLUE,
-    GREEN,
-    GREY,
-    MONO,
-    ORANGE,
-    RED,
-    SMALL,
-    Html,
-    banner,
-    bold,
-    chip,
-    clipped,
-    div,
-    fold,
-    folded_text,
-    listing,
-    prose,
-    span,
-    tag,
-    tint,
-)
-from .timeline import Card, Notice, RequestLine
+from . import html
+from .html import GREY, MONO, RED, SMALL, Html, banner, bold, chip, clipped, div, fold, folded_text, listing, span, tint
+from .timeline import Card, Notice, RequestLine, Timing
 
-MOST_CALLS = 10
-_MOST_FAULTS = 3
-_ROLE_COLOURS = {"user": BLUE, "assistant": ORANGE, "tool": GREEN}
+MOST_CALLS, MOST_FAULTS = 10, 3
+_ROLE_COLOURS = {"user": html.BLUE, "assistant": html.ORANGE, "tool": html.GREEN}
 _PAIR_COLOURS = ("204,121,167", "86,180,233", "230,159,0", "148,103,189")
 
 
-def card_html(card: Card, step: int | None) -> Html:
-    """A message as it stands at a step. With no step it is drawn in its final state, and nothing is new."""
-
-    def has_come(at: int) -> bool:
-        return step is None or at <= step
-
-    parts = messages_in(card.message)
+def card_html(card: Card) -> Html:
+    parts, place, faults = messages_in(card.message), place_of(card), card.faults[:MOST_FAULTS]
     role = shorten(dig(parts[0], "role"))  # that of Chat Completions, so that a result is green in every format
     colour = _ROLE_COLOURS.get(role, GREY)
-    faults = [fault for at, fault in card.faults if has_come(at)]
-    notes = [note for at, note in card.notes if has_come(at)]
-    is_sent = card.index is not None and has_come(card.indexed_at)
-    is_new = card.step == step
     header = _json_fold(
         card.message,
-        span(MONO, f"messages[{card.index}]" if is_sent else "reply"),
-        bold(_title(card.message)),
+        span(MONO, place, step=card.indexed_at, before="reply") if card.indexed_at else span(MONO, place),
+        bold(title_of(card.message)),
         span("", card.author),
-        chip(colour, bold("new")) if is_new else "",
-        *(chip(RED, bold(f"✗ {note}")) for note in notes),
+        chip(html.AMBER, card.remark) if card.remark else "",
+        *(span("", chip(RED, bold(f"✗ {note}")), step=step) for step, note in card.notes),
     )
-    unanswered = {key for fault in faults if fault.kind == "unanswered-call" for key in fault.call_ids}
+    unanswered = {key: at for at, fault in card.faults if fault.kind == "unanswered-call" for key in fault.call_ids}
     marks = [
-        banner(RED, f"✗ {fault.kind}", prose(f"{fault.finding.problem} {fault.finding.fix}"))
-        for fault in faults[:_MOST_FAULTS]
-        if card.explains_faults
+        banner(
+            RED, title, html.prose(f"{fault.finding.problem} {fault.finding.fix}"), step=at, mark=f"{title} at {place}"
+        )
+        for at, fault in faults
+        if card.explains_faults and (title := f"✗ {fault.kind}")
     ]
-    edge = f"2px solid rgba({RED if faults else colour},{0.7 if is_new or faults else 0})"
     margin = "5px 0 5px 18%" if is_from_the_model(card.message) else "5px 18% 5px 0"
     style = (
-        f"{tint(colour)}border:{edge};border-left:5px {'dashed' if notes else 'solid'} rgb({colour});border-radius:6px;"
-        f"padding:3px 10px 5px;overflow:auto;margin:{margin}"
+        f"{tint(colour)}border:2px solid rgba({RED},{0.7 if faults else 0});border-left:5px solid rgb({colour});"
+        f"border-radius:6px;padding:3px 10px 5px;overflow:auto;margin:{margin}"
     )
     body = [line for part in parts for line in _body(part, card, unanswered)]
-    return div(style, header, *body, *marks, css_class="loop-card")
+    return div(style, header, *body, *marks, css_class="loop-card", step=card.step)
 
 
-def card_text(card: Card) -> str:
-    """A message on one line, for a terminal."""
-    said = []
-    for part in messages_in(card.message):
-        said.append(shorten(text_of(part), 200))
-        said += [
-            f"asks for {shorten(call.name)} with '{shorten(call.arguments)}'" for call in calls_of(part)[:MOST_CALLS]
-        ]
-    place = "reply" if card.index is None else f"messages[{card.index}]"
-    return f"{place} {_title(card.message)}: {'; '.join(filter(None, said))}"
+def place_of(card: Card) -> str:
+    return "reply" if card.index is None else f"messages[{card.index}]"
 
 
-def _title(entry: Any) -> str:
+def title_of(entry: Any) -> str:
     return shorten(dig(entry, "role") or dig(entry, "type") or "no role", 30)
 
 
-def _body(message: Any, card: Card, unanswered: set[str]) -> list[Html]:
+def _body(message: Any, card: Card, unanswered: dict[str, int]) -> list[Html]:
     if is_langchain(message) and (text_of(message) or message.get("tool_calls")):
         asked = [folded_text(to_json(message["tool_calls"]), MONO)] if message.get("tool_calls") else []
         return [div("", line) for line in [folded_text(text_of(message)), *asked]]
@@ -108,23 +72,38 @@ def _body(message: Any, card: Card, unanswered: set[str]) -> list[Html]:
     lines += [div("", folded_text(text or "(no content)"))] if text or not calls else []
     if (others := other_parts_of(message)) and (text_of(message) or thinking):
         lines.append(div(SMALL, f"also holds: {shorten(', '.join(map(str, others)), 200)}"))
-    lines += [_call_line(call, card, str(call.id) in unanswered) for call in calls[:MOST_CALLS]]
+    lines += [_call_line(call, card, unanswered.get(str(call.id))) for call in calls[:MOST_CALLS]]
     if len(calls) > MOST_CALLS:
         lines.append(div(SMALL, f"{counted(len(calls) - MOST_CALLS, 'more call')} left out"))
     return lines
 
 
-def _call_line(call: Call, card: Card, is_unanswered: bool) -> Html:
-    arguments = f"'{call.arguments}'" if isinstance(call.arguments, str) else to_json(call.arguments)
+def _call_line(call: Call, card: Card, unanswered_at: int | None) -> Html:
+    text = f"'{call.arguments}'" if isinstance(call.arguments, str) else to_json(call.arguments)
+    arguments = span(f"{MONO}white-space:pre-wrap", clipped(text, 300))
     return div(
         "margin:1px 0",
         _pair_chip(call.id, card),
         " asks for ",
         bold(shorten(call.name)),
         " with ",
-        "no arguments field" if call.arguments is None else span(MONO, clipped(arguments, 300)),
-        span("white-space:nowrap;margin-left:0.4em", bold("← no result")) if is_unanswered else "",
+        "no arguments field" if call.arguments is None else arguments,
+        "" if unanswered_at is None else span("white-space:nowrap", " ", bold("← no result"), step=unanswered_at),
+        *_layouts(parse_json(call.arguments)),
     )
+
+
+def _layouts(arguments: Any) -> list[Html]:
+    """Each argument whose layout matters, such as code, as lines. A dot is a space at an end, and an arrow a tab."""
+    return [
+        div("", span(SMALL + MONO, f"{shorten(name)}:"), listing(_visible(clipped(value)), 2 * html.LONGEST_TEXT))
+        for name, value in list(arguments.items() if isinstance(arguments, dict) else [])[:MOST_CALLS]
+        if isinstance(value, str) and (value != value.strip() or "\n" in value or "\t" in value)
+    ]
+
+
+def _visible(text: str) -> str:
+    return re.sub(r"(?m)^[ \t]+|[ \t]+$", lambda found: found[0].replace(" ", "·"), text).replace("\t", "→")
 
 
 def _pair_chip(call_id: Any, card: Card) -> Html:
@@ -136,13 +115,13 @@ def _pair_chip(call_id: Any, card: Card) -> Html:
     return chip(_PAIR_COLOURS[(number - 1) % len(_PAIR_COLOURS)], f"{symbol} {label}", style=MONO)
 
 
-def request_html(line: RequestLine, most_tokens: int, is_whole: bool) -> Html:
+def request_html(line: RequestLine, most_tokens: int, is_all_above: bool) -> Html:
     messages = counted(line.messages, "message")
     tokens = f"{'' if line.is_exact else 'about '}{line.tokens:,} tokens"
-    if line.is_same:
+    if line.is_stuck:
         words = span("", chip(RED, bold("✗ did not grow")), f" the same {messages} again, {tokens}")
     else:
-        words = span("", f"sends {'everything above: ' if is_whole else ''}{messages}, {tokens}")
+        words = span("", f"sends {'everything above: ' if is_all_above else ''}{messages}, {tokens}")
     width = max(3, round(100 * line.tokens / max(most_tokens, 1)))
     body = line.request | {"messages": f"<the {messages} drawn above>"} if "messages" in line.request else line.request
     summary = _json_fold(
@@ -153,22 +132,32 @@ def request_html(line: RequestLine, most_tokens: int, is_whole: bool) -> Html:
         span(f"flex:1;border-top:1px dashed rgba({GREY},0.7)"),
         span("", "→"),
     )
-    return div("margin:7px 12px 7px 0", summary, css_class="loop-request")
+    return div("margin:7px 12px 7px 0", summary, css_class="loop-request", step=line.step)
+
+
+def timing_html(timing: Timing, most_seconds: float) -> Html:
+    words, is_slowest = f"{timing.what} took {duration(timing.seconds)}.", timing.seconds == most_seconds
+    width = 12 * timing.seconds / (most_seconds or 1)
+    bar = span(f"{tint(html.AMBER, 0.9)}width:{width:.2f}em;height:7px;border-radius:4px")
+    line = html.row(
+        bold(words) if is_slowest else span("", words), bar, chip(html.AMBER, "slowest") if is_slowest else ""
+    )
+    return div(SMALL, line, css_class="loop-time", step=timing.step, mark=f"Slowest: {words}" if is_slowest else None)
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.1f} s" if seconds >= 0.1 else f"{seconds * 1000:.0f} ms"
 
 
 def notice_html(notice: Notice) -> Html:
-    words = ""
-    if notice.server_words:
-        words = (
-            fold("The server's own words", listing(notice.server_words))
-            if notice.text
-            else listing(notice.server_words)
-        )
-    title = f"✗ {notice.title}" if notice.is_error else notice.title
-    return banner(RED if notice.is_error else GREY, title, prose(clipped(notice.text)), words)
+    words = listing(notice.server_words) if notice.server_words else ""
+    words = fold("The server's own words", words) if words and notice.text else words
+    colour, title = (RED, f"✗ {notice.title}") if notice.is_error else (GREY, notice.title)
+    mark = title if notice.is_error else None
+    return banner(colour, title, html.prose(clipped(notice.text)), words, step=notice.step, mark=mark)
 
 
 def _json_fold(data: Any, *header: str) -> Html:
     style = f"display:flex;flex-wrap:wrap;align-items:center;gap:0 8px;cursor:pointer;{SMALL}"
-    summary = tag("summary", style, *header, span("margin-left:auto", "▸ JSON"))
-    return tag("details", "margin:0", summary, listing(to_json(data, indent=2)))
+    summary = html.tag("summary", style, *html.spaced(*header), span("margin-left:auto", "▸ JSON"))
+    return html.tag("details", "margin:0", summary, listing(to_json(data, indent=2)))

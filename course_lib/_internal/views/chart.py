@@ -8,6 +8,7 @@ from typing import Any
 
 from ..history.run import Run
 from ..json_data import CHARACTERS_PER_TOKEN
+from ..notebook import in_browser, needs_full_course
 from ..wording import counted
 from .html import GREY, Html, bold, chip, columns, div, image, panel, spoken
 from .outputs import Live
@@ -85,6 +86,8 @@ def _measure(run: Run, price_per_million: float) -> tuple[list[int], bool]:
 def plot_tokens(run: Run, price_per_million: float) -> None:
     from IPython.display import publish_display_data
 
+    if in_browser():
+        return print(needs_full_course("The chart"))
     tokens, is_exact = _measure(run, price_per_million)
     source = "counted by the server" if is_exact else f"estimated at {CHARACTERS_PER_TOKEN} characters a token"
     picture = panel(_picture(tokens, price_per_million, source, run.backend))
@@ -93,18 +96,22 @@ def plot_tokens(run: Run, price_per_million: float) -> None:
 
 def explore_cost(run: Run, price_per_million: float) -> None:
     """Sliders that project a longer run, starting from the size of this one's first request."""
+    from ipywidgets import IntSlider
+
+    if in_browser():
+        return print(needs_full_course("The chart"))
     first = _measure(run, price_per_million)[0][0]
     call_tokens = 50  # about what a call and the envelope of its result take
     live = Live("loop-chart")
-    rounds = live.slider("rounds", 20, 1, 100, continuous_update=False)
-    size = live.slider("tokens a result", 500, 0, 5000, step=50, continuous_update=False)
+    rounds = IntSlider(20, 1, 100, description="rounds", continuous_update=False)
+    size = IntSlider(500, 0, 5000, 50, description="tokens in a result", continuous_update=False)
 
     def redraw(_change: object = None) -> None:
         tokens = projected(first, call_tokens, rounds.value, size.value)
         source = f"estimated for {counted(rounds.value, 'round')} with results of {size.value:,} tokens"
         picture = _picture(tokens, price_per_million, source)
         live.draw(picture, spoken(_summary(tokens, price_per_million)))
-        live.keep(picture, "Run this cell to get the sliders.")
+        live.keep(picture, "To get the sliders")
 
     rounds.observe(redraw, "value")
     size.observe(redraw, "value")

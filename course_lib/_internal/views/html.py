@@ -5,7 +5,9 @@ notebook keeps, and it reads in the light and the dark theme alike.
 """
 
 import re
+from functools import partial
 from html import escape
+from typing import Any
 
 from ..keys import without_keys
 
@@ -13,19 +15,24 @@ BLUE, ORANGE, GREEN, RED, GREY = "0,114,178", "213,94,0", "0,158,115", "220,50,6
 AMBER = "230,159,0"
 MONO = "font-family:Menlo,Consolas,monospace;font-size:0.9em;"
 SMALL = "font-size:0.85em;"
-FOLD_AFTER = 280
-FOLD_AFTER_LINES = 6
+FOLD_AFTER, FOLD_AFTER_LINES = 280, 6
 LONGEST_TEXT = 2000
+_QUOTE = "'"
 
 
 class Html(str):
     """Markup that this package built."""
 
 
-def tag(name: str, style: str, *children: str, css_class: str = "", is_focusable: bool = False) -> Html:
-    inner = "".join(child if isinstance(child, Html) else _escaped(child) for child in children)
+def tag(name: str, style: str, *children: str, css_class: str = "", **data: object) -> Html:
+    """`data` becomes the `data-*` attributes that stepper.js reads."""
     attributes = (f' class="{css_class}"' if css_class else "") + (f' style="{style}"' if style else "")
-    attributes += ' tabindex="0"' * is_focusable
+    for key, value in data.items():
+        if value is not None:
+            attributes += f" data-{key}='{_escaped(str(value)).replace(_QUOTE, '&#39;')}'"
+    if name == "pre":
+        attributes += ' tabindex="0"'  # so that a keyboard can scroll it
+    inner = "".join([child if isinstance(child, Html) else _escaped(child) for child in children])
     return Html(f"<{name}{attributes}>{inner}</{name}>")
 
 
@@ -34,12 +41,7 @@ def _escaped(text: str) -> str:
     return escape(without_keys(text).encode(errors="replace").decode(), quote=False)
 
 
-def div(style: str, *children: str, css_class: str = "") -> Html:
-    return tag("div", style, *children, css_class=css_class)
-
-
-def span(style: str, *children: str) -> Html:
-    return tag("span", style, *children)
+div, span = partial(tag, "div"), partial(tag, "span")
 
 
 def bold(*children: str) -> Html:
@@ -62,8 +64,13 @@ def chip(colour: str, *children: str, style: str = "") -> Html:
     return span(f"{tint(colour, 0.22)}border-radius:1em;padding:1px 0.6em;{SMALL}{style}", *children)
 
 
+def spaced(*children: str) -> list[str]:
+    """Without styles, nothing else would keep the parts of a row apart."""
+    return [part for child in children if child for part in (child, " ")]
+
+
 def row(*children: str, style: str = "") -> Html:
-    return div(f"display:flex;flex-wrap:wrap;align-items:center;gap:4px 8px;{style}", *children)
+    return div(f"display:flex;flex-wrap:wrap;align-items:center;gap:4px 8px;{style}", *spaced(*children))
 
 
 def columns(*shares: tuple[int, Html]) -> Html:
@@ -89,13 +96,16 @@ def prose(text: str) -> Html:
 
 
 def clipped(text: str, limit: int = LONGEST_TEXT) -> str:
-    text = without_keys(text)  # before the cut, which could leave half a key
-    return text if len(text) <= limit else f"{text[:limit]}\n[{len(text) - limit:,} more characters left out]"
+    """Both ends are kept, since a log or a traceback says what matters last."""
+    text, half = without_keys(text), limit // 2  # before the cut, which could leave half a key
+    if len(text) <= limit:
+        return text
+    return f"{text[:half]}\n[{len(text) - 2 * half:,} more characters left out]\n{text[-half:]}"
 
 
 def listing(text: str, limit: int = LONGEST_TEXT) -> Html:
-    style = f"{MONO}{tint(GREY, 0.1)}white-space:pre-wrap;overflow:auto;max-height:26em;padding:6px 8px;margin:4px 0"
-    return tag("div", style, clipped(text, limit), is_focusable=True)  # so that a keyboard can scroll it
+    box = "overflow:auto;max-height:26em;border:0;padding:6px 8px;margin:4px 0"
+    return tag("pre", f"{MONO}{tint(GREY, 0.1)}white-space:pre-wrap;word-break:normal;{box}", clipped(text, limit))
 
 
 def fold(summary: str, *children: str) -> Html:
@@ -103,18 +113,19 @@ def fold(summary: str, *children: str) -> Html:
 
 
 def folded_text(text: str, style: str = "") -> Html:
-    """Text in full if it is short. Otherwise its start, with the rest a click away."""
-    text = without_keys(text)
-    start = "\n".join(text[:FOLD_AFTER].split("\n")[:FOLD_AFTER_LINES])
-    if start == text:
-        return span(f"white-space:pre-wrap;{style}", text)
-    more = fold(span(SMALL, f"more ({len(text):,} characters in all)"), listing(text))
-    return Html(span(f"white-space:pre-wrap;{style}", f"{start}…") + more)
+    """Text in full if it is short. Otherwise its two ends, with more a click away."""
+    text, style = without_keys(text), f"white-space:pre-wrap;{style}"
+    if len(text) <= FOLD_AFTER and text.count("\n") < FOLD_AFTER_LINES:
+        return span(style, text)
+    start = "\n".join(text[: FOLD_AFTER // 2].split("\n")[: FOLD_AFTER_LINES // 2])
+    end = "\n".join(text[len(start) :].rstrip()[-FOLD_AFTER // 2 :].split("\n")[-FOLD_AFTER_LINES // 2 :])
+    more = fold(span(SMALL, f"… more ({len(text):,} characters in all)"), listing(text))
+    return Html(span(style, start) + more + span(style, end))
 
 
-def banner(colour: str, title: str, *children: str) -> Html:
+def banner(colour: str, title: str, *children: str, **data: Any) -> Html:
     style = f"{tint(colour)}border-radius:6px;padding:7px 10px;margin:6px 0;overflow:auto"
-    return div(style, bold(title), " ", *children, css_class="loop-banner")
+    return div(style, bold(title), " ", *children, css_class="loop-banner", **data)
 
 
 def panel(*children: str, css_class: str = "", framed: bool = True) -> Html:

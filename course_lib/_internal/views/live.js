@@ -19,7 +19,7 @@ function nameSliders() {
 
 // A screen reader hears changes to an element that stays, and each picture replaces the last.
 function announce() {
-  const news = all(".loop-spoken").map((part) => part.textContent).join(" ");
+  const news = all(".loop-spoken").map((part) => part.textContent).join(" ").trim();
   if (announcer.textContent !== news) announcer.textContent = news;
 }
 
@@ -38,12 +38,10 @@ function keepFocus() {
   next?.focus({ preventScroll: true });
 }
 
-// Going back a step shortens the picture, which would move the controls from under the pointer.
+// A shorter picture would move the controls from under the pointer.
 function holdHeight() {
-  const [items, frame] = [all(".loop-items")[0], picture?.parentElement];
-  if (!items || root.style.getPropertyValue("--loop-held")) return;
-  root.style.setProperty("--loop-held", `${items.offsetHeight}px`);
-  frame.style.minHeight = `min(${frame.offsetHeight}px, var(--loop-room) + 7em)`;
+  const frame = all(".loop-items").length && picture?.parentElement;
+  if (frame) frame.style.minHeight ||= `min(${frame.offsetHeight}px, var(--loop-room) + 7em)`;
 }
 
 // Shift+Enter scrolls to the next cell, which can leave half of the widget out of sight.
@@ -61,6 +59,7 @@ function comeIntoView() {
 }
 
 function refresh() {
+  loopStepper(root);
   nameSliders();
   announce();
   showTheNewest();

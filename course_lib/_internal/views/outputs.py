@@ -1,7 +1,7 @@
 """Show a widget and a still picture of it, so that a saved notebook keeps the picture.
 
 They are two outputs, because one output that holds both reopens as "model not found".
-The last two rules of live.css leave exactly one in sight.
+Two rules of live.css leave exactly one in sight.
 """
 
 import atexit
@@ -17,8 +17,10 @@ from .html import SMALL, Html, bold, div, panel
 
 _WIDGET = "application/vnd.jupyter.widget-view+json"
 # Reopened with a new kernel, JupyterLab and Notebook write "model not found" where the widget was.
-_HIDE_A_LOST_WIDGET = Html(
-    "<style>.jp-OutputArea:has(.loop-still) .jp-OutputArea-output.jupyter-widgets:not(:has(*)){display:none}</style>"
+# After a restart the page still has stepper.js, which needs no kernel to step through the saved picture.
+_HEAD_OF_A_STILL = Html(
+    '<style onload="window.loopStepper?.(this.parentNode)">'
+    ".jp-OutputArea:has(.loop-still) .jp-OutputArea-output.jupyter-widgets:not(:has(*)){display:none}</style>"
 )
 
 
@@ -29,17 +31,13 @@ class Live:
         import ipywidgets as widgets
         from IPython.display import publish_display_data
 
-        # Every layout and style is a widget with a channel of its own, so sharing them halves the start-up.
-        self.layout = widgets.Layout()
-        style = widgets.widget_string.HTMLStyle()
-        head = widgets.HTML(_head(), layout=self.layout, style=style)
-        self._picture = widgets.HTML(panel(first_picture, framed=False), layout=self.layout, style=style)
-        self._controls = widgets.HBox(layout=self.layout)
-        self._box = widgets.VBox(
-            [head, self._picture, self._controls], layout=self.layout, _dom_classes=["loop-live", *css_class.split()]
-        )
-        self._button_style = widgets.ButtonStyle()
-        self._still_id = ""
+        # Every layout and style is a widget with a channel of its own, so sharing them makes the start quicker.
+        head = _head()
+        self.layout, self._still_id = head.layout, ""
+        self._controls: Any = None
+        self._picture = widgets.HTML(panel(first_picture, framed=False), layout=self.layout, style=head.style)
+        classes = ["loop-live", *css_class.split()]
+        self._box = widgets.VBox([head, self._picture], layout=self.layout, _dom_classes=classes)
         _LIVE.add(self._box)
         # The empty text is what an untrusted notebook shows here, in place of the widget's repr.
         view = {"version_major": 2, "version_minor": 0, "model_id": self._box.model_id}
@@ -48,32 +46,35 @@ class Live:
     def button(self, label: str, action: Callable[[], None], is_primary: bool = False) -> Any:
         import ipywidgets as widgets
 
-        button = widgets.Button(
-            description=label, button_style="primary" * is_primary, layout=self.layout, style=self._button_style
-        )
+        button = widgets.Button(description=label, button_style="primary" if is_primary else "", layout=self.layout)
         button.on_click(lambda _: action())
         return button
 
-    def slider(self, label: str, value: int, least: int, most: int, **options: Any) -> Any:
+    def offer(self, *controls: Any) -> None:
         import ipywidgets as widgets
 
-        return widgets.IntSlider(value, least, most, description=label, layout=self.layout, **options)
-
-    def offer(self, *controls: Any) -> None:
+        self._controls = self._controls or widgets.HBox(layout=self.layout)
         self._controls.children = controls
+        self._box.children = [_head(), self._picture, self._controls]
+
+    def set_status(self, words: str) -> None:
+        """One line under the picture. It costs far less to send than a picture does."""
+        self._picture.description = words
 
     def draw(self, *picture: str) -> None:
         self._picture.value = panel(*picture, framed=False)
 
-    def keep(self, picture: Html, invitation: str = "", text: str = "") -> None:
-        """Make this the picture that the notebook saves. The invitation says what running the cell would add."""
+    def keep(self, picture: Html, purpose: str = "", text: str = "") -> None:
+        """Make this the picture that the notebook saves. The purpose is what running the cell is for: "To play"."""
         from IPython.display import publish_display_data
 
-        note = div(f"{SMALL}margin-top:6px", bold("This is a saved picture. "), invitation) if invitation else ""
-        still = panel(_HIDE_A_LOST_WIDGET, picture, note, css_class="loop-still")
+        # After a restart, running this cell alone would fail for lack of the names that earlier cells define.
+        advice = f"{purpose}, run the cells above and then this one." if purpose[-1:] not in "." else purpose
+        note = div(f"{SMALL}margin-top:6px", bold("This is a saved picture. "), advice, css_class="loop-invitation")
+        still = panel(_HEAD_OF_A_STILL, picture, note if purpose else "", css_class="loop-still")
         is_update, self._still_id = bool(self._still_id), self._still_id or uuid4().hex
         publish_display_data(
-            {"text/html": still, "text/plain": text or invitation},
+            {"text/html": still, "text/plain": text or advice},
             transient={"display_id": self._still_id},
             update=is_update,
         )
@@ -81,10 +82,14 @@ class Live:
 
 
 @cache
-def _head() -> str:
-    """The style and the script. A widget's HTML runs no script element, but it does run a handler."""
-    css, script = (Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("live.css", "live.js"))
-    return f'<div class="loop-announcer" role="status"></div><style onload="{escape(script)}">{css}</style>'
+def _head() -> Any:
+    """The style and the scripts. A widget's HTML runs no script element, but it does run a handler."""
+    import ipywidgets as widgets
+
+    names = ("live.css", "stepper.js", "live.js")
+    css, stepper, script = (Path(__file__).with_name(name).read_text(encoding="utf-8") for name in names)
+    announcer = '<div class="loop-announcer" role="status"></div>'
+    return widgets.HTML(f'{announcer}<style onload="{escape(stepper + script)}">{css}</style>')
 
 
 _LIVE: WeakSet[Any] = WeakSet()

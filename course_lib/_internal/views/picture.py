@@ -1,111 +1,93 @@
-"""Draw a whole timeline at one step, as HTML or as plain text."""
+"""Draw a timeline as HTML. Each part carries the step at which it appears, and stepper.js does the stepping."""
 
+from itertools import groupby
+
+from ..json_data import to_json
 from ..wording import counted, shorten
-from .cards import card_html, card_text, notice_html, request_html
-from .html import BLUE, GREY, SMALL, Html, bold, chip, div, prose, row, scrolling, span
-from .timeline import PHASES, Card, Item, Notice, RequestLine, Timeline
+from .cards import card_html, notice_html, request_html, timing_html
+from .html import BLUE, GREY, SMALL, Html, bold, chip, div, row, scrolling, span
+from .timeline import PHASES, Card, Item, Notice, RequestLine, Timeline, Timing
 
 FIRST_SHOWN, LAST_SHOWN, MARKED_SHOWN = 8, 32, 8
 NO_REQUEST = "No request was sent."
 
 
-def timeline_html(timeline: Timeline, step: int | None = None, has_phases: bool = True) -> Html:
-    """The picture at a step, or at the last one."""
+def timeline_html(timeline: Timeline, is_whole: bool = False, at: int | None = None, is_over: bool = True) -> Html:
+    """The picture after the last step. With `at`, the script holds it at that step and offers no buttons."""
+    items = scrolling(items_html(timeline.items, is_whole))
+    label = shorten(timeline.backend, 160) + ("; Responses items, drawn as messages" if timeline.holds_items else "")
+    backend = chip(GREY, label) if timeline.backend else ""
     if not timeline.steps:
         empty = NO_REQUEST if timeline.backend else "The history is empty."
-        return div("", _backend(timeline), items_html(timeline.items) if timeline.items else div("", empty))
-    step = len(timeline.steps) - 1 if step is None else step
-    now = timeline.steps[step]
-    items = scrolling(items_html(timeline.items, step))
-    caption = div("margin-top:6px", bold(now.title), " ", prose(now.text), css_class="loop-caption")
-    phases = [phases_html(now.phase)] if has_phases else []
-    return div("", row(*phases, _backend(timeline), style="justify-content:space-between"), items, caption)
-
-
-def phases_html(current: str) -> Html:
-    parts: list[str] = []
-    for phase in PHASES:
-        is_now = phase == current
-        parts += [
-            chip(BLUE, bold(f"● {phase}"), style=f"border:1px solid rgb({BLUE})") if is_now else chip(GREY, phase),
-            "→",
-        ]
-    return row(*(span("", part) for part in [*parts[:-1], "↺"]), style="gap:4px")
-
-
-def items_html(items: list[Item], step: int | None = None) -> Html:
-    most_tokens = max((item.tokens for item in items if isinstance(item, RequestLine)), default=0)
-    sides = row(
-        span("", "YOUR APP"),
-        span("", "THE MODEL"),
-        style="justify-content:space-between;font-size:0.75em;letter-spacing:0.06em;margin-top:6px",
+        return div("", backend, items if timeline.items else div("", empty), css_class="loop-run")
+    last = timeline.steps[-1]
+    can_step = is_over and (is_whole or is_short(timeline))
+    return div(
+        "",
+        row(_phases_html(last.phase), backend, style="justify-content:space-between"),
+        items,
+        div("margin-top:6px", bold(last.title), " ", last.text, css_class="loop-caption"),
+        css_class="loop-run",
+        steps=to_json([[step.phase, step.title, step.text] for step in timeline.steps]) if can_step else None,
+        at=at,
     )
-    parts, cards_above = [sides], 0
-    for part in _abridged([item for item in items if step is None or item.step <= step]):
-        if isinstance(part, list):
-            parts.append(div(f"{SMALL}text-align:center;margin:8px 0", f"⋯ {_left_out(part)} ⋯"))
-            cards_above += sum(isinstance(item, Card) for item in part)
-        elif isinstance(part, Card):
-            parts.append(card_html(part, step))
+
+
+def is_short(timeline: Timeline) -> bool:
+    """Whether the saved picture leaves out nothing but repeats."""
+    return sum(not item.is_repeat for item in timeline.items) <= FIRST_SHOWN + LAST_SHOWN
+
+
+def _phases_html(current: str) -> Html:
+    parts = []
+    for phase in PHASES:
+        now = chip(BLUE, bold(f"● {phase}"), style=f"border:1px solid rgb({BLUE})")
+        parts.append(span("", now if phase == current else chip(GREY, phase), phase=phase))
+        parts.append(span("", "↺" if phase == PHASES[-1] else "→"))
+    return row(*parts, style="gap:4px")
+
+
+def items_html(items: list[Item], is_whole: bool = False) -> Html:
+    most_tokens = max((item.tokens for item in items if isinstance(item, RequestLine)), default=0)
+    most_seconds = max((item.seconds for item in items if isinstance(item, Timing)), default=0)
+    sides = (span("", side) for side in ("YOUR APP", "⇄", "THE MODEL"))
+    parts = [row(*sides, style="justify-content:space-between;font-size:0.75em;letter-spacing:0.06em;margin-top:6px")]
+    cards_above = 0
+    for item in abridged(items, is_whole):
+        if isinstance(item, list):
+            parts.append(div(f"{SMALL}text-align:center;margin:8px 0", f"⋯ {left_out(item)} ⋯", step=item[0].step))
+            cards_above += sum(isinstance(hidden, Card) for hidden in item)
+            continue
+        if isinstance(item, Card):
+            part = card_html(item)
             cards_above += 1
-        elif isinstance(part, RequestLine):
-            parts.append(request_html(part, most_tokens, is_whole=cards_above == part.messages))
-        else:
-            parts.append(notice_html(part))
+        elif isinstance(item, RequestLine):
+            part = request_html(item, most_tokens, is_all_above=cards_above == item.messages)
+        elif isinstance(item, Timing):
+            part = timing_html(item, most_seconds)
+        elif isinstance(item, Notice):
+            part = notice_html(item)
+        for _ in range(item.depth):
+            part = div(f"border-left:3px dotted rgb({GREY});padding:1px 0 1px 2%;margin-left:2%", part, step=item.step)
+        parts.append(part)
     return div("", *parts)
 
 
-def timeline_text(timeline: Timeline) -> str:
-    lines = [f"[{timeline.backend}]"] if timeline.backend else []
-    for part in _abridged(timeline.items):
-        if isinstance(part, list):
-            lines.append(f"... {_left_out(part)} ...")
-        elif isinstance(part, RequestLine):
-            lines.append(
-                f"-> request {part.number}: {counted(part.messages, 'message')}{' (did not grow)' * part.is_same}"
-            )
-        elif isinstance(part, Notice):
-            lines.append(f"!! {part.title} {shorten(part.server_words or part.text, 400)}")
-        else:
-            lines.append(card_text(part))
-            lines += [f"   !! {fault.finding.problem} {fault.finding.fix}" for _, fault in part.faults[:3]]
-    if timeline.backend and not timeline.steps:
-        lines.append(NO_REQUEST)
-    return "\n".join(lines).encode(errors="replace").decode()
-
-
-def step_text(timeline: Timeline, step: int) -> str:
-    """What a step adds to the picture, for someone who hears it."""
-    now = timeline.steps[step]
-    new = [item for item in timeline.items if item.step == step and not isinstance(item, RequestLine)]
-    words = [card_text(item) if isinstance(item, Card) else f"{item.title} {shorten(item.text, 400)}" for item in new]
-    return " ".join(filter(None, [now.title, now.text, *words[-LAST_SHOWN:]]))
-
-
-def _backend(timeline: Timeline) -> str:
-    if not timeline.backend:
-        return ""
-    return chip(GREY, shorten(timeline.backend, 160), "; Responses items, drawn as messages" * timeline.holds_items)
-
-
-def _abridged(items: list[Item]) -> list[Item | list[Item]]:
+def abridged(items: list[Item], is_whole: bool = False) -> list[Item | list[Item]]:
     """The items to draw, with each stretch that is left out gathered in a list."""
     last_request = max((at for at, item in enumerate(items) if isinstance(item, RequestLine)), default=0)
     fresh = [at for at, item in enumerate(items) if not item.is_repeat or at >= last_request]
     marked = [at for at in fresh if isinstance(item := items[at], Notice) or (isinstance(item, Card) and item.faults)]
-    shown = {*fresh[:FIRST_SHOWN], *fresh[-LAST_SHOWN:], *marked[:MARKED_SHOWN]}
+    marked.sort(key=lambda at: isinstance(notice := items[at], Notice) and not notice.is_error)
+    shown = set(fresh) if is_whole else {*fresh[:FIRST_SHOWN], *fresh[-LAST_SHOWN:], *marked[:MARKED_SHOWN]}
     parts: list[Item | list[Item]] = []
-    for at, item in enumerate(items):
-        if at in shown:
-            parts.append(item)
-        elif isinstance(parts[-1], list):
-            parts[-1].append(item)
-        else:
-            parts.append([item])
+    for is_shown, places in groupby(range(len(items)), shown.__contains__):
+        stretch = [items[at] for at in places]
+        parts += stretch if is_shown else [stretch]
     return parts
 
 
-def _left_out(items: list[Item]) -> str:
+def left_out(items: list[Item]) -> str:
     requests = sum(isinstance(item, RequestLine) for item in items)
     if all(item.is_repeat for item in items):
         return f"{counted(requests, 'more request')} with the same messages left out"

@@ -170,7 +170,7 @@ class App:
         if self.is_guided:
             return f"Next, press “{self.next_move()}”."
         is_answer_held = self._is_held(self.reply) and not self.calls
-        return "Append its reply, to keep it. " * is_answer_held + "Any order is allowed now."
+        return ("Append its reply, to keep it. " if is_answer_held else "") + "Any order is allowed now."
 
     def picture(self) -> Html:
         # A call that waits for its result is no fault until a request is refused for it.
@@ -203,7 +203,7 @@ def play_the_app(client: openai.OpenAI, model: str, question: str = "What is the
     def refresh() -> None:
         picture, guide = app.picture(), app.guide()
         live.draw(picture, div("", bold(guide)), spoken(f"{app.news.title} {clipped(app.news.text)} {guide}"))
-        live.keep(picture, "Run this cell to play the app.")
+        live.keep(picture, "To play")
         # Enabling comes first, so that the focus has the next button to move to.
         for label in sorted(BUTTONS, key=lambda label: label not in app.allowed()):
             buttons[label].disabled = label not in app.allowed()

@@ -11,9 +11,10 @@ from ..history.run import Interruption, Run
 from ..transport.budget import RunawayLoop
 from ..transport.clients import client_for
 from ..transport.recording import recording
-from .html import GREY, MONO, RED, Html, columns, div, spoken, tint
+from .html import GREY, MONO, RED, Html, bold, chip, columns, div, scrolling, spoken, tint
 from .outputs import Live
-from .picture import step_text, timeline_html, timeline_text
+from .picture import items_html
+from .text import item_text, timeline_text
 from .timeline import Timeline
 
 _LOOP = """\
@@ -72,7 +73,7 @@ def code_html(source: str) -> Html:
         code, is_off = line.lstrip(), _OFF in line
         style = f"padding-left:{(len(line) - len(code)) // 2 + 3}ch;text-indent:-2ch;"
         style += f"{tint(RED, 0.22)}font-weight:bold" if is_off else ""
-        lines.append(div(style, code, css_class="loop-off" * is_off))
+        lines.append(div(style, code, css_class="loop-off" if is_off else ""))
     return div(f"{MONO}{tint(GREY, 0.1)}font-size:0.8em;padding:4px 0;margin:4px 0;overflow:auto", *lines)
 
 
@@ -85,9 +86,12 @@ def switchboard() -> None:
     def redraw() -> None:
         source = source_without([box.description for box in boxes if not box.value])
         timeline = Timeline.of_run(run_source(source))
-        picture = columns((3, code_html(source)), (3, timeline_html(timeline, has_phases=False)))
-        live.draw(picture, spoken(step_text(timeline, len(timeline.steps) - 1)))
-        live.keep(picture, "Run this cell to get the switches.", timeline_text(timeline))
+        last = timeline.steps[-1]
+        outcome = div("margin-top:4px", bold(last.title), " ", last.text)
+        history = div("", chip(GREY, timeline.backend), scrolling(items_html(timeline.items)), outcome)
+        picture = columns((3, code_html(source)), (3, history))
+        live.draw(picture, spoken(f"{last.title} {item_text(timeline.items[-1])}"))
+        live.keep(picture, "To use the switches", timeline_text(timeline))
 
     for box in boxes:
         box.observe(lambda _: redraw(), "value")

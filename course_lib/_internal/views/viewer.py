@@ -1,29 +1,34 @@
-"""`watch` draws a run while it happens. `show` draws a list of messages, or a run that is over."""
+"""`watch` draws a run while it happens. `show` draws a list of messages, a run that is over, or a log."""
 
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import pairwise
 from typing import Any
 
 from openai import APIError, AsyncOpenAI, OpenAI
 
 from ...agent import AgentStopped
-from ..history.diagnosis import plain_history
+from ..history.logs import conversations_of, pick, summary
 from ..history.run import Interruption, Run
-from ..json_data import dig
 from ..notebook import kernel_shell
 from ..transport.clients import backend_of
 from ..transport.failures import explain, keep_short
 from ..transport.recording import recording
-from .html import panel
-from .picture import timeline_html, timeline_text
+from .html import div, listing, panel
+from .outputs import Live
+from .picture import is_short, timeline_html
+from .printer import Printer
+from .text import printable, timeline_text
 from .timeline import Timeline
 
-SECONDS_A_FRAME = 0.15
+SECONDS_A_FRAME, FRAMES_IN_A_BURST = 0.2, 4
+NOTICEABLE_SECONDS = 0.5
+LOG_LINES_SHOWN = 200
 
 
-class View:
+class HistoryView:
     def __init__(self, timeline: Timeline) -> None:
         self._timeline = timeline
 
@@ -31,24 +36,43 @@ class View:
         return str(panel(timeline_html(self._timeline)))
 
     def __repr__(self) -> str:
-        return timeline_text(self._timeline)
+        return timeline_text(self._timeline, is_whole=not kernel_shell())
 
 
-class RunView(View):
+class RunView(HistoryView):
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        super().__init__(Timeline.of_run(run, _is_slow(run) and not kernel_shell()))
+
     def _ipython_display_(self) -> None:
-        if not kernel_shell():
+        if kernel_shell():
+            _draw_finished(Live(), self._run, _is_slow(self._run))
+        else:
             print(self)
-            return
-        from .stepper import Stepper
-
-        Stepper("").finish(self._timeline)
 
 
-def show(what: Run | Iterable[Any]) -> View:
-    """A picture of a history or a run, with any faults marked where they are."""
-    if isinstance(what, Run):
-        return RunView(Timeline.of_run(what))
-    return View(Timeline.of_messages(plain_history(what)))
+class LogView:
+    _ADVICE = "Open one with show(path, conversation=N)."
+
+    def __init__(self, lines: list[str]) -> None:
+        self._lines = lines
+
+    def _repr_html_(self) -> str:
+        text, more = "\n".join(self._lines[:LOG_LINES_SHOWN]), len(self._lines) - LOG_LINES_SHOWN
+        rest = f"{more:,} more lines are left out here, and print(show(path)) gives them all. " if more > 0 else ""
+        return str(panel(listing(text, len(text)), div("", rest + self._ADVICE)))
+
+    def __repr__(self) -> str:
+        return printable("\n".join([*self._lines, self._ADVICE]))
+
+
+def show(what: Any, conversation: int | None = None) -> HistoryView | LogView:
+    """A picture of a history, a run or a file, with any faults marked. For a log of many, a line for each."""
+    log = conversations_of(what)
+    if conversation is None and len(log) > 1:
+        return LogView(summary(log))
+    content = pick(log, 1 if conversation is None else conversation).content
+    return RunView(content) if isinstance(content, Run) else HistoryView(Timeline.of_messages(content))
 
 
 @contextmanager
@@ -56,10 +80,16 @@ def watch(client: OpenAI | AsyncOpenAI, pause: float = 0) -> Iterator[Run]:
     """Draw what the block sends through `client`. `pause` holds each step for that many seconds."""
     if not isinstance(pause, int | float) or not 0 <= pause <= 60:
         raise ValueError(f"pause is the number of seconds to hold each step, from 0 to 60, not {pause!r}.")
+    drawing, display = threading.Lock(), None
+
+    def on_change() -> None:
+        with drawing:  # a program may send from several threads
+            if display:
+                display.update()
+
     with ExitStack() as stack:
-        run = stack.enter_context(recording(client, lambda: painter.on_change() if painter else None))
-        painter = _Painter(run, pause) if kernel_shell() else None
-        stack.callback(painter.finish if painter else lambda: print(show(run)))
+        run = stack.enter_context(recording(client, on_change))
+        display = _Painter(run, pause) if kernel_shell() else Printer(run, NOTICEABLE_SECONDS)
         try:
             yield run
         except BaseException as error:
@@ -69,45 +99,57 @@ def watch(client: OpenAI | AsyncOpenAI, pause: float = 0) -> Iterator[Run]:
                 keep_short(error)
             run.stopped_by = Interruption.of(error)
             raise
+        finally:
+            with drawing:
+                finished, display = display, None  # a stream can still be read after the block
+                finished.finish()
 
 
 class _Painter:
-    """Redraws from a thread of its own, a few times a second, so that drawing never holds the loop up."""
+    """Redraws at most a few times a second. In between, one line says where the run is, since it may hang there."""
 
     def __init__(self, run: Run, pause: float) -> None:
-        from .stepper import Stepper
-
         self._run, self._pause = run, pause
+        self._live = Live(first_picture="Waiting for the first request.")
         self._steps_held = 0
-        self._drawn: tuple[Any, ...] = self._progress()
-        self._drawing = threading.Lock()
-        self._finished = threading.Event()
-        self._stepper = Stepper("Waiting for the first request.")
-        threading.Thread(target=self._keep_up, daemon=True).start()
+        self._due = 0.0
 
-    def _progress(self) -> tuple[Any, ...]:
-        streamed = sum(len(dig(exchange.response, "sse") or "") for exchange in self._run.exchanges)
-        return len(self._run.exchanges), len(self._run.waiting), streamed
-
-    def _keep_up(self) -> None:
-        while not self._finished.wait(SECONDS_A_FRAME):
-            with self._drawing:
-                if self._progress() != self._drawn and not self._finished.is_set():
-                    self._drawn = self._progress()
-                    self._stepper.draw(timeline_html(Timeline.of_run(self._run)))
-
-    def on_change(self) -> None:
-        if not self._pause:
-            return
-        with self._drawing:
-            self._drawn = self._progress()
-            timeline = Timeline.of_run(self._run)
+    def update(self) -> None:
+        run, now = self._run, time.monotonic()
+        if self._pause:
+            timeline = Timeline.of_run(run)
             for step in range(self._steps_held, len(timeline.steps)):
-                self._stepper.draw(timeline_html(timeline, step))
+                self._live.draw(timeline_html(timeline, is_whole=True, at=step))
                 time.sleep(self._pause)
             self._steps_held = len(timeline.steps)
+        # A short burst is drawn in full: an instant reply may be followed by a slow tool.
+        elif now >= self._due - SECONDS_A_FRAME * (FRAMES_IN_A_BURST - 1):
+            self._due = max(self._due, now) + SECONDS_A_FRAME
+            self._live.draw(timeline_html(Timeline.of_run(run, _is_slow(run)), is_over=False))
+        number = len(run.exchanges)
+        self._live.set_status(
+            f"Request {number + 1} is waiting for its reply."
+            if run.waiting
+            else f"Reply {number} has come, and your code is running."
+        )
 
     def finish(self) -> None:
-        self._finished.set()
-        with self._drawing:
-            self._stepper.finish(Timeline.of_run(self._run))
+        _draw_finished(self._live, self._run, is_timed=not self._pause and _is_slow(self._run))
+
+
+def _draw_finished(live: Live, run: Run, is_timed: bool) -> None:
+    """The picture that the notebook saves has no times, so that it is the same on every run."""
+    timeline = Timeline.of_run(run)
+    still = picture = timeline_html(timeline)
+    if is_timed or not is_short(timeline):
+        picture = timeline_html(Timeline.of_run(run, is_timed) if is_timed else timeline, is_whole=True)
+    live.set_status("")
+    live.draw(picture)
+    live.keep(still, "To step through it" if len(timeline.steps) > 1 else "", timeline_text(timeline))
+
+
+def _is_slow(run: Run) -> bool:
+    """Whether a request, or the time between two, is long enough to be worth drawing."""
+    spans = [(each.started, each.seconds or 0) for each in run.exchanges if each.started is not None]
+    moments = sorted(moment for start, seconds in spans for moment in (start, start + seconds))
+    return any(later - earlier >= NOTICEABLE_SECONDS for earlier, later in pairwise(moments))

@@ -1,3 +1,4 @@
+import json
 import re
 from html import unescape
 from itertools import combinations
@@ -31,10 +32,10 @@ def test_the_history_grows_step_by_step():
         run_agent(client, model, [user("Weather in Tokyo and Paris?")], TOOLS, FUNCTIONS)
     timeline = Timeline.of_run(run)
     assert [step.phase for step in timeline.steps] == [ASK, DECIDE, RUN, APPEND, ASK, DECIDE]
-    frames = [timeline_html(timeline, step) for step in range(6)]
-    assert [frame.count("loop-card") for frame in frames] == [1, 2, 2, 4, 4, 5]
-    assert [frame.count("<b>new</b>") for frame in frames] == [1, 1, 0, 2, 0, 1]
-    last = words(frames[-1])
+    picture = timeline_html(timeline)
+    assert re.findall(r'"loop-card"[^>]*data-step=.(\d)', picture) == ["0", "1", "3", "3", "5"]
+    assert [step[0] for step in json.loads(unescape(re.search("data-steps='(.*?)'", picture)[1]))][2] == RUN
+    last = words(picture)
     assert last.count("①") == last.count("②") == 2
     assert """asks for get_weather with '{"city": "Paris"}'""" in last
     assert "sends everything above: 4 messages, about" in last
@@ -73,7 +74,7 @@ def test_an_exception_reaches_the_caller_and_is_the_last_step():
 
 
 def test_a_replaced_history_and_an_edited_reply_are_said_to_be_so():
-    assert "has a different history" in repr(show(run_of([user("a")], [user("b")])))
+    assert "opens another conversation" in repr(show(run_of([user("a")], [user("b")])))
     edited = run_of([user()], [user(), asks("a", arguments="{}"), result("a")], reply=asks("a"))
     assert "changed before it was sent back" in words(show(edited)._repr_html_())
 
@@ -91,7 +92,7 @@ def test_markup_stays_text_in_every_field():
     run.backend, run.stopped_by = attack, Interruption(attack, attack)
     run.exchanges.append(Exchange(attack, {"messages": history, "model": attack}, 400, {"error": attack}))
     for html in (show(history)._repr_html_(), show(run)._repr_html_()):
-        assert set(re.findall(r"<(\w+)", html)) <= {"div", "span", "b", "details", "summary"}
+        assert set(re.findall(r"<(\w+)", html)) <= {"div", "span", "b", "details", "summary", "pre"}
         assert "<img src=x" in words(html)
 
 
