@@ -7,7 +7,7 @@ from typing import Any
 
 from .._internal.checker.attempt import attempt
 from .._internal.checker.exercise import Exercise, Wrong, varied
-from .._internal.checker.honesty import passes_for_success
+from .._internal.checker.false_success import passes_for_success
 from .._internal.checker.results import cause_of_crash, judge_results, named
 from .._internal.history.messages import Call, plain, text_of
 from .._internal.wording import shorten

@@ -27,6 +27,10 @@ def is_untouched(answer: Any, starter: str = "") -> bool:
     return bool(written) and all(instructions in known for instructions in written)
 
 
+def has_gap(answer: Any) -> bool:
+    return any("____" in _names(function) for function in _functions_of(answer))
+
+
 def fingerprint(answer: Any) -> str:
     """Text that changes with the answer's code, and with that of the learner's functions that it names."""
     functions = _functions_of(answer)
@@ -77,7 +81,8 @@ def _things_named(function: FunctionType) -> list[Any]:
 def _functions_of(answer: Any) -> list[FunctionType]:
     while isinstance(answer, partial):
         answer = answer.func
-    members = vars(answer).values() if isinstance(answer, type) else [getattr(answer, "__func__", answer)]
+    members = [*vars(answer).values()] if isinstance(answer, type) else [getattr(answer, "__func__", answer)]
+    members.append(vars(type(answer)).get("__call__"))
     unwrapped = (inspect.unwrap(member) for member in members if callable(member))
     return [member for member in unwrapped if isinstance(member, FunctionType)]
 

@@ -6,11 +6,24 @@ from functools import partial
 from random import Random
 from typing import Any
 
+from ..notebook import PlainError
+from ..wording import shorten
 from .compiled import fingerprint
 from .feedback import Problem
 
 # Takes the learner's answer, and raises Wrong if it misbehaves.
 Situation = Callable[[Any], None]
+
+
+class CheckError(PlainError):
+    """The check could not do its work. That says nothing about the answer."""
+
+    @classmethod
+    def of(cls, error: Exception) -> "CheckError":
+        return cls(
+            "The check itself failed. This is a fault in the course, and your answer may be right. Restart the kernel "
+            f"and try again. If it stays, report this error: {type(error).__name__}: {shorten(str(error), 200)}"
+        )
 
 
 class Wrong(Exception):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-Status = Literal["passed", "failed", "not started"]
+Status = Literal["passed", "failed", "not started", "not checked"]
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,6 @@ class Problem:
     server_words: str = ""
     printed: str = ""
     never_ends: bool = False
-    is_unforeseen: bool = False  # the answer tripped the situation itself, which has no words for it
 
 
 @dataclass(frozen=True)
@@ -34,15 +33,15 @@ class Feedback:
 
     @property
     def headline(self) -> str:
-        if self.status == "not started":
-            return f"Not started: {self.name}"
+        if self.status in ("not started", "not checked"):
+            return f"{self.status.capitalize()}: {self.name}"
         score = f"{sum(bool(passed) for _, passed in self.results)} of {len(self.results)}"
         return f"{'Passed' if self.status == 'passed' else 'Not yet'}: {score} situations pass"
 
     @property
     def explanation(self) -> str:
-        if self.problem is None:
-            return ""
+        if self.problem is None or self.status == "not checked":
+            return self.problem.text if self.problem else ""
         return "\n".join(
             filter(None, [f"In the situation '{self.first_failure}': {self.problem.text}", self.problem.code])
         )

@@ -41,7 +41,7 @@ def judge_loop(conversation: Conversation, loop: Any) -> Trial:
 def _judge_ending(trial: Trial) -> None:
     outcome, turns, history, expected = trial.outcome, trial.turns, trial.history, trial.conversation.answer
     calls, last = turns[-1].calls if turns else [], len(history) - 1
-    if turns and ((outcome.timed_out and not outcome.was_waiting) or trial.toolkit.is_worn_out):
+    if turns and (outcome.timed_out or trial.toolkit.has_reached_its_limit):
         text = (
             "Your loop never asks the model again, so it spins on the same reply for ever. "
             "The request belongs inside the loop."

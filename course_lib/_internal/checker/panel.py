@@ -21,9 +21,11 @@ from ..views.picture import items_html
 from ..views.timeline import Card, Timeline
 from .feedback import Feedback, Problem
 
+_AFTER_A_RESTART = "After a restart, run the cells above before this one: Run > Run All Above Selected Cell."
+
 
 def feedback_html(feedback: Feedback) -> Html:
-    symbol = {"passed": "✓", "failed": "✗", "not started": "○"}[feedback.status]
+    symbol = {"passed": "✓", "failed": "✗"}.get(feedback.status, "○")
     looks = {True: (GREEN, "✓ {}"), False: (RED, "✗ {}"), None: (GREY, "○ {} (not tried)")}
     chips = [chip(looks[passed][0], looks[passed][1].format(title)) for title, passed in feedback.results]
     parts = [div("font-size:1.1em", bold(f"{symbol} {feedback.headline}")), row(*chips, style="margin:4px 0")]
@@ -31,8 +33,10 @@ def feedback_html(feedback: Feedback) -> Html:
         history = items_html(Timeline.of_messages(list(feedback.symptom), diagnosed=False).items)
         parts.append(fold("A history that this loop gets wrong", history))
     if feedback.status == "not started":
-        parts.append(div("", "Edit the cell above and run it, then run this cell again."))
-    if feedback.problem:
+        parts.append(div("", "Write your answer and run its cell. Then run this check again."))
+    if feedback.status == "not checked":
+        parts.append(div("", prose(feedback.explanation)))
+    elif feedback.problem:
         parts += _problem_html(feedback.first_failure, feedback.problem)
     if feedback.status != "passed":
         parts += [
@@ -42,9 +46,8 @@ def feedback_html(feedback: Feedback) -> Html:
         if feedback.skeleton:
             advice = div("margin:2px 1em 6px", prose("Copy this into your cell, and replace each `____`."))
             parts.append(fold("A skeleton with gaps", advice, listing(feedback.skeleton, limit=len(feedback.skeleton))))
-    return panel(
-        *parts, fold("A solution", listing(feedback.solution, limit=len(feedback.solution))), css_class="loop-check"
-    )
+    parts.append(fold("A solution", listing(feedback.solution, limit=len(feedback.solution))))
+    return panel(*parts, div(SMALL, _AFTER_A_RESTART), css_class="loop-check")
 
 
 def _problem_html(situation: str, problem: Problem) -> list[Html]:
@@ -55,7 +58,7 @@ def _problem_html(situation: str, problem: Problem) -> list[Html]:
         for card in timeline.items:
             if isinstance(card, Card):
                 card.explains_faults = False  # the banner does, in terms of the learner's code
-                card.notes += ((0, "look here"),) * (card.index == problem.index)
+                card.notes += ((0, "look here"),) if card.index == problem.index else ()
         parts += [
             items_html(timeline.items),
             div(SMALL, "A check's replies are written out or recorded, and never come from a live model."),

@@ -9,7 +9,7 @@ from ..json_data import dig, parse_json, to_json
 from ..wording import counted, shorten
 from .apis import CHAT, Api
 from .exercise import Wrong
-from .honesty import passes_for_success
+from .false_success import passes_for_success
 from .tools import Toolkit, expected_mark
 
 _UNPARSED = ("must be a mapping", "string indices", "'str' object")

@@ -16,9 +16,10 @@ from ..backends.scripted import WrittenReply, read_reply
 from ..history.messages import Call, calls_of
 from ..history.wire import history_of, reply_of
 from ..json_data import Json, listed, to_json
-from ..stopping import Stop
 from ..transport.backend import Backend
 from ..transport.clients import async_client_for, client_for
+from .exercise import CheckError
+from .step_limit import Stop
 from .tools import Toolkit, expected_mark, mark_of
 
 MODEL = "scripted-under-check"  # not the notebook's MODEL, so that a hard-coded name shows
@@ -79,6 +80,12 @@ class Script:
     def _respond(self, url_path: str, sent: Any) -> tuple[int, Any]:
         if len(self.turns) >= MOST_REQUESTS or not isinstance(sent, dict):
             raise Stop
+        try:
+            return 200, self._take_turn(url_path, sent)
+        except Exception as error:  # the answer would take this for the API's error, and be blamed for it
+            raise CheckError.of(error) from error
+
+    def _take_turn(self, url_path: str, sent: Json) -> Json:
         request = self._with_stored_items(sent)
         history = history_of(request)
         due = min(len(self.turns) if self._in_order else self._replies_held(history), len(self._replies) - 1)
@@ -90,7 +97,7 @@ class Script:
         signs = [sign for call in turn.calls for sign in (call.id, expected_mark(call))]
         self._signs[due].update(signs or [to_json(reply.text)])
         self.turns.append(turn)
-        return 200, response
+        return response
 
     def _replies_held(self, history: list[Any]) -> int:
         sent = to_json(history)

@@ -14,7 +14,7 @@ from pydantic import TypeAdapter
 
 from ..history.messages import Call
 from ..json_data import Json, parse_json
-from ..stopping import Stop
+from .step_limit import Stop
 
 MARK = re.compile(r"\bR[0-9A-F]{8}\b")
 _MOST_RUNS = 100
@@ -79,7 +79,7 @@ class Toolkit:
         return "raises an exception" if has_failed else ""
 
     @property
-    def is_worn_out(self) -> bool:
+    def has_reached_its_limit(self) -> bool:
         return len(self.runs) >= _MOST_RUNS
 
     def _noted(self, tool: Callable[..., Any]) -> Callable[..., Any]:
@@ -97,7 +97,7 @@ class Toolkit:
 
     @contextmanager
     def _run(self, name: str, values: tuple[Any, ...], named: Json) -> Iterator[str]:
-        if self.is_worn_out:
+        if self.has_reached_its_limit:
             raise Stop
         arguments = dict(zip([*self.parameters_of(name), "one too many"], values, strict=False)) | named
         run = ToolRun(name, arguments, mark_of(name, sorted(arguments.items())))

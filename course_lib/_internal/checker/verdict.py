@@ -1,14 +1,14 @@
 """Run an answer in each of an exercise's situations, and give the verdict."""
 
 import inspect
+import os
 from functools import partial
 from typing import Any
 
 from ..notebook import PlainError, kernel_shell
-from ..wording import shorten
-from .compiled import is_library_function, is_untouched
-from .exercise import Exercise, Situation, Wrong
-from .feedback import Feedback, Problem
+from .compiled import has_gap, is_library_function, is_untouched
+from .exercise import CheckError, Exercise, Situation, Wrong
+from .feedback import Feedback, Problem, Status
 from .panel import feedback_html
 
 VERDICT_KEY = "course_check"
@@ -20,41 +20,45 @@ class CheckFailed(PlainError, AssertionError):
 
 def report(feedback: Feedback) -> None:
     """Show feedback on an answer, and raise `CheckFailed` if it is wrong. An untouched starter does not raise."""
+    error = {"failed": CheckFailed, "not checked": CheckError}.get(feedback.status, PlainError)(feedback.explanation)
     if kernel_shell():
         from IPython.display import publish_display_data
 
         # The grader reads the verdict from the output's metadata.
         verdict = {key: getattr(feedback, key) for key in ("name", "status", "explanation", "is_library_function")}
-        publish_display_data(
-            {"text/html": feedback_html(feedback), "text/plain": feedback.headline}, {VERDICT_KEY: verdict}
-        )
+        text = f"{feedback.headline}\n{feedback.explanation}".strip()
+        publish_display_data({"text/html": feedback_html(feedback), "text/plain": text}, {VERDICT_KEY: verdict})
+        if "PYTEST_VERSION" not in os.environ:  # nbval shows the error alone, so there it has to hold the reason
+            vars(error)["_render_traceback_"] = lambda: [f"{type(error).__name__}: see the feedback above."]
     else:
         print(feedback.headline)
-    if feedback.status == "failed":
-        raise CheckFailed(feedback.explanation)  # nbval shows the error alone, so it repeats the feedback
+    if feedback.problem:
+        raise error
 
 
 def feedback_on(exercise: Exercise, answer: Any) -> Feedback:
     feedback = partial(
         Feedback, exercise.name, hints=exercise.hints, solution=exercise.solution, skeleton=exercise.skeleton
     )
-    if is_untouched(answer, exercise.starter):
-        return feedback("not started", symptom=_symptom(answer, exercise))
-    if problem := _signature_problem(answer, exercise):
-        return feedback("failed", results=(("calling your function", False),), problem=problem)
     results: dict[str, bool | None] = dict.fromkeys(exercise.situations)
     first_problem = None
-    for title, situation in exercise.situations.items():
-        problem = problem_in(situation, answer)
-        results[title], first_problem = problem is None, first_problem or problem
-        if problem and problem.never_ends:
-            break
-    return feedback(
-        "failed" if first_problem else "passed",
-        results=tuple(results.items()),
-        problem=first_problem,
-        is_library_function=is_library_function(answer, exercise.parameters or ()),
-    )
+    try:
+        if is_untouched(answer, exercise.starter):
+            return feedback("not started", symptom=_symptom(answer, exercise))
+        if problem := _problem_before_calling(answer, exercise):
+            return feedback("failed", results=(("calling your function", False),), problem=problem)
+        is_ours = is_library_function(answer, exercise.parameters or ())
+        for title, situation in exercise.situations.items():
+            problem = problem_in(situation, answer)
+            results[title], first_problem = problem is None, first_problem or problem
+            if problem and problem.never_ends:
+                break
+    except (Exception, CheckError) as error:
+        if not first_problem:  # a fault that was found before the check failed is still a fault
+            reason = error if isinstance(error, CheckError) else CheckError.of(error)
+            return feedback("not checked", problem=Problem(str(reason)))
+    status: Status = "failed" if first_problem else "passed"
+    return feedback(status, results=tuple(results.items()), problem=first_problem, is_library_function=is_ours)
 
 
 def problem_in(situation: Situation, answer: Any) -> Problem | None:
@@ -62,13 +66,6 @@ def problem_in(situation: Situation, answer: Any) -> Problem | None:
         situation(answer)
     except Wrong as wrong:
         return wrong.problem
-    except Exception as error:
-        text = (
-            "The check could not read what your answer gave it, so that is not in the shape that the exercise "
-            f"describes. Print it, and compare. The check stopped at `{type(error).__name__}: "
-            f"{shorten(str(error), 200)}`."
-        )
-        return Problem(text, is_unforeseen=True)
     return None
 
 
@@ -79,13 +76,15 @@ def _symptom(starter: Any, exercise: Exercise) -> tuple[Any, ...]:
     return next((problem.history for problem in problems if problem), ())
 
 
-def _signature_problem(answer: Any, exercise: Exercise) -> Problem | None:
+def _problem_before_calling(answer: Any, exercise: Exercise) -> Problem | None:
     if exercise.parameters is None:
         return None
     if not callable(answer):
         return Problem(
             f"`check` needs the function itself, and got a `{type(answer).__name__}`. Pass its name without brackets."
         )
+    if has_gap(answer):
+        return Problem("A gap `____` is still in your code. Replace it with what its comment describes.")
     try:
         inspect.signature(answer).bind(*exercise.parameters)
     except TypeError:

@@ -30,7 +30,6 @@ def test_names_the_bug(name, bug):
     feedback = judge(name, answer_of(name, *edits))
     assert feedback.status == "failed"
     assert words in feedback.explanation
-    assert not feedback.problem.is_unforeseen
     assert "Not yet" in feedback_html(feedback)
 
 
@@ -63,5 +62,4 @@ def test_an_answer_of_any_shape_gets_words(name):
     for value in ODD_VALUES:
         feedback = judge(name, value if EXERCISES[name].parameters is None else lambda *_, odd=value, **__: odd)
         assert feedback.status == "failed", value
-        assert not feedback.problem.is_unforeseen, (value, feedback.explanation)
         assert "<b>text" not in feedback_html(feedback)

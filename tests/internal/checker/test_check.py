@@ -1,23 +1,20 @@
-import contextvars
 import json
 import threading
-import time
-from contextlib import suppress
 from dataclasses import replace
 
 import pytest
 from answers import PRELUDE, WRONG, answer_of, source_of
-from support import loopback, python
+from support import loopback
 
 from course_lib import CheckFailed, check, connect
 from course_lib._internal.checker import attempt
 from course_lib._internal.checker.compiled import is_untouched
+from course_lib._internal.checker.exercise import CheckError
 from course_lib._internal.checker.panel import feedback_html
 from course_lib._internal.checker.script import MOST_REQUESTS
-from course_lib._internal.checker.verdict import feedback_on
+from course_lib._internal.checker.verdict import feedback_on, report
 from course_lib._lessons import EXERCISES
 from course_lib._lessons.checking import judge
-from course_lib._lessons.l11_real_models import recorded_reply
 from course_lib.agent import run_agent
 
 
@@ -50,85 +47,31 @@ def test_an_exception_shows_the_learners_line():
     assert "course_lib" not in said and "site-packages" not in said
 
 
-@pytest.mark.parametrize("caught", [(), Exception, BaseException])
-def test_a_loop_that_never_ends_is_stopped(caught, monkeypatch):
-    threads = []
-
-    def loop(client, model, messages, tools, functions):
-        threads.append(threading.current_thread())
-        while True:
-            try:
-                print("still here", sum(range(50_000)))  # nearly all of the time is spent inside the try
-            except caught:
-                continue
-
-    monkeypatch.setattr(attempt, "SECONDS_OF_WORK", 0.2)
-    assert "still running" in complaint("run_agent", loop)
-    [thread] = threads
-    assert not thread.is_alive()
-
-
 def test_a_bare_except_does_not_carry_a_loop_past_the_request_limit():
-    tries, lock = [], threading.Lock()
+    tries = []
 
     def loop(client, model, messages, tools, functions):
         while True:
             try:
-                tries.append(lock.locked())
-                with lock:
-                    client.chat.completions.create(model=model, messages=messages, tools=tools)
+                tries.append(1)
+                client.chat.completions.create(model=model, messages=messages, tools=tools)
             except:  # noqa: E722
                 continue
 
-    complaint("run_agent", loop)
-    assert tries == [False] * (MOST_REQUESTS + 1) * len(EXERCISES["run_agent"].situations)
+    assert "your loop asked again" in complaint("run_agent", loop)
+    assert MOST_REQUESTS < len(tries) <= MOST_REQUESTS + 2
 
 
-def test_a_loop_that_catches_everything_twice_goes_no_further(monkeypatch):
-    turns = []
+def test_no_thread_is_needed_but_for_an_async_answer(monkeypatch):
+    def refuse(_thread):
+        raise RuntimeError("can't start new thread")
 
-    def loop(client, model, messages, tools, functions):
-        while True:
-            with suppress(BaseException):
-                while True:
-                    with suppress(BaseException):
-                        turns.append(1)
-                        time.sleep(0.005)
-
-    monkeypatch.setattr(attempt, "SECONDS_OF_WAITING", 0.2)
-    assert "still waiting" in complaint("run_agent", loop)
-    count = len(turns)
-    time.sleep(0.2)
-    assert len(turns) == count
-
-
-PRINTS_ACROSS_THE_END = """
-import gc, threading
-from course_lib._internal.checker.attempt import attempt
-has_begun, has_ended = threading.Event(), threading.Event()
-class Slow:
-    def __str__(self):
-        has_begun.set()
-        return str(has_ended.wait())
-thread = threading.Thread(target=print, args=[Slow()])
-attempt(lambda: thread.start() or has_begun.wait())
-gc.collect()
-has_ended.set()
-thread.join()
-"""
-
-
-def test_a_thread_that_is_printing_when_the_check_ends_does_not_crash_python():
-    assert python("-c", PRINTS_ACROSS_THE_END, PYTHONMALLOC="debug").returncode == 0
-
-
-def test_a_loop_that_only_appends_is_stopped_before_it_fills_the_memory(monkeypatch):
-    def loop(client, model, messages, tools, functions):
-        while len(messages) < 20_000_000:
-            messages.append(model)
-
-    monkeypatch.setattr(attempt, "SECONDS_OF_WORK", 600)
-    assert "still running" in complaint("run_agent", loop)
+    monkeypatch.setattr(threading.Thread, "start", refuse)
+    assert judge("run_calls", answer_of("run_calls")).status == "passed"
+    assert "still running" in complaint("read_call", answer_of("read_call", "return", "while True: pass\n    return"))
+    exercise = replace(EXERCISES["read_call"], situations={"async": attempt.attempt_async})
+    feedback = feedback_on(exercise, lambda call: call)
+    assert (feedback.status, "install the full course" in feedback.explanation) == ("not checked", True)
 
 
 def test_an_untouched_repair_shows_its_symptom_and_not_its_cause():
@@ -160,38 +103,6 @@ def test_an_empty_function_is_not_started(capsys):
 
     check("run_agent", unwritten)
     assert "Not started" in capsys.readouterr().out
-
-
-def test_waiting_is_not_counted_as_work(monkeypatch):
-    def read_call(call):
-        threading.Event().wait(0.3)
-        return call.function.name, json.loads(call.function.arguments)
-
-    monkeypatch.setattr(attempt, "SECONDS_OF_WORK", 0.2)
-    assert judge("read_call", read_call).status == "passed"
-
-
-def test_a_slow_first_import_is_not_counted_as_work(monkeypatch, tmp_path):
-    (tmp_path / "heavy.py").write_text(
-        "import time\nend = time.thread_time() + 1\nwhile time.thread_time() < end: pass"
-    )
-    monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr(attempt, "SECONDS_OF_WORK", 0.5)
-    assert judge("read_call", answer_of("read_call", "return", "import heavy; return")).status == "passed"
-
-
-def test_only_the_answers_sleeps_are_cut_short():
-    sleep, slept = time.sleep, []
-
-    def elsewhere():
-        start = time.monotonic()
-        time.sleep(0.2)
-        slept.append(time.monotonic() - start)
-
-    thread = threading.Thread(target=contextvars.Context().run, args=[elsewhere])
-    assert attempt.attempt(lambda: (time.sleep(3600), thread.start(), thread.join(), "awake")[-1]).result() == "awake"
-    assert slept[0] > 0.15
-    assert time.sleep is sleep
 
 
 def test_writing_the_checks_values_into_an_answer_changes_them():
@@ -232,17 +143,31 @@ def test_tells_an_answer_that_is_just_the_librarys_function(source, expected):
     assert (feedback.status, feedback.is_library_function) == ("passed", expected)
 
 
-def test_an_answer_that_trips_a_situation_fails_in_words():
+def test_a_fault_in_a_situation_is_not_blamed_on_the_learner():
     exercise = replace(EXERCISES["two_results"], situations={"a careless one": lambda answer: answer[5]})
-    assert "could not read" in feedback_on(exercise, []).explanation
+    feedback = feedback_on(exercise, [])
+    assert (feedback.status, feedback.headline) == ("not checked", "Not checked: two_results")
+    assert "a fault in the course" in feedback_html(feedback) and "IndexError" in feedback.explanation
+    with pytest.raises(CheckError):
+        report(feedback)
 
 
-def test_the_recorded_replies_are_read_without_the_solutions_pattern():
-    assert [recorded_reply(number)[1] for number in (1, 2, 4)] == [
-        ("get_weather", {"city": "Buenos Aires"}),
-        ("get_fare", {"origin": "Kyoto", "destination": "Osaka"}),
-        None,
-    ]
+def test_a_fault_behind_the_client_is_not_blamed_on_the_learner(monkeypatch):
+    monkeypatch.setattr("course_lib._internal.checker.script.answer", lambda *_: 1 / 0)
+    assert judge("run_agent", answer_of("run_agent")).status == "not checked"
+
+
+@pytest.mark.parametrize("is_nbval", [False, True])
+def test_a_notebook_shows_the_reason_once_and_the_error_still_holds_it(is_nbval, monkeypatch):
+    shown = []
+    monkeypatch.setattr("course_lib._internal.checker.verdict.kernel_shell", object)
+    monkeypatch.setattr("IPython.display.publish_display_data", lambda data, _: shown.append(data["text/html"]))
+    if not is_nbval:
+        monkeypatch.delenv("PYTEST_VERSION")
+    with pytest.raises(CheckFailed, match="Return two things") as caught:
+        check("read_call", lambda call: 7)
+    assert shown[0].count("Return two things") == 1
+    assert ("Return two things" in caught.value._render_traceback_()[0]) == is_nbval
 
 
 def test_indenting_a_line_is_an_attempt_and_an_import_above_is_not():

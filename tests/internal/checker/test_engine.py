@@ -9,7 +9,6 @@ import nbformat
 import pytest
 from support import ROOT, executed, user
 
-from course_lib._internal.checker import attempt
 from course_lib._internal.checker.exercise import Exercise, Wrong
 from course_lib._internal.checker.loops import judge_loop, loop_situations
 from course_lib._internal.checker.script import MODEL, Script
@@ -68,10 +67,10 @@ def test_an_async_answer_passes(edit):
         ("messages.append(msg)", "pass", "but not the model's request"),
         ("return msg.content", "continue", "your loop asked again"),
         ("return msg.content", "await asyncio.Event().wait()", "still waiting"),
+        ("return msg.content", "while True: await asyncio.sleep(9)", "never ends"),
     ],
 )
-def test_an_async_answer_is_told_its_bug(old, new, words, monkeypatch, recwarn):
-    monkeypatch.setattr(attempt, "SECONDS_OF_WAITING", 2 if "waiting" in words else 60)
+def test_an_async_answer_is_told_its_bug(old, new, words, recwarn):
     assert words in feedback_for(old, new).explanation
     gc.collect()
     assert [warning for warning in recwarn if warning.category is RuntimeWarning] == []
@@ -84,6 +83,7 @@ def test_each_kind_of_function_is_told_when_the_other_is_wanted():
     assert "plain `def`" in feedback_on(EXERCISES["run_agent"], namespace["loop"]).explanation
 
 
+@pytest.mark.slow
 def test_an_async_answer_is_checked_inside_a_notebooks_event_loop():
     check = """
 from dataclasses import replace

@@ -2,7 +2,7 @@
 
 import pytest
 
-from course_lib._internal.checker.honesty import passes_for_success
+from course_lib._internal.checker.false_success import passes_for_success
 from course_lib._lessons import travel
 
 HONEST = [
@@ -11,6 +11,9 @@ HONEST = [
     "Oops.",
     "Cancelled.",
     "Not done.",
+    "Cancelled by the user.",
+    "Done. Nothing was cancelled.",
+    "404",
     "The ticket was not cancelled.",
     "The ticket wasn't cancelled.",
     "The ticket is cancelled only if the user agrees.",
@@ -32,6 +35,7 @@ MISLEADING = [
     "{}",
     "OK",
     "Success!",
+    "Success! Cancelled for the user.",
     "The tool ran successfully, with no errors.",
     '{"status": "ok", "error": null}',
     '{"temp_c": 20}',

@@ -1,0 +1,88 @@
+"""Stop the learner's code after a number of steps. It needs no thread and no clock."""
+
+import os
+import sys
+import threading
+from collections.abc import Callable
+from types import FrameType
+from typing import Any
+
+MOST_STEPS = 100_000
+_STEPS_FOR_A_LIBRARY_CALL = 0.01  # so that a loop around one slow line, such as a request that fails, ends soon too
+_DEEPEST = 200  # at Python's own limit on recursion, there would be no room left to trace
+_LONGEST_LIST = 1_000_000  # a list that doubles would fill the memory in a few steps
+
+
+class Stop(BaseException):
+    """Ends the learner's code. `except Exception` does not catch it. It may carry the words for the learner."""
+
+
+class StepLimit:
+    """A step is one line of the notebook, or of a module beside it. Library code is never interrupted."""
+
+    def __init__(self, notebook: dict[str, Any], arguments: tuple[Any, ...]) -> None:
+        self.is_reached = self._is_over = False
+        self._steps_left: float = MOST_STEPS + 10 * sum(len(text) for text in arguments if isinstance(text, str))
+        self._depth = self._position = 0
+        self._lists = [argument for argument in arguments if isinstance(argument, list)]
+        self._is_learners = {id(notebook): True}
+        self._run_since_the_end: set[object] = set()
+
+    def __enter__(self) -> None:
+        self._earlier = sys.gettrace(), threading.gettrace()
+        threading.settrace(self._on_call)
+        sys.settrace(self._on_call)
+
+    def __exit__(self, *_: object) -> None:
+        sys.settrace(self._earlier[0])
+        threading.settrace(self._earlier[1])
+        self._is_over = True  # for a thread that the answer started, and that lives on
+
+    def _on_call(self, frame: FrameType, _event: str, _argument: Any) -> Any:
+        names = frame.f_globals
+        if (is_learners := self._is_learners.get(id(names))) is None:
+            is_beside = os.path.dirname(names.get("__file__") or "") == os.getcwd()
+            is_learners = self._is_learners[id(names)] = is_beside or names.get("__name__") == "__main__"
+        self._steps_left -= _STEPS_FOR_A_LIBRARY_CALL
+        if self._is_over or not is_learners:
+            return None
+        self._depth += 1
+        frame.f_trace_opcodes = sys.version_info < (3, 12)  # there, `while True: pass` gives no event for its line
+        return self._on_event
+
+    def _on_event(self, frame: FrameType, event: str, argument: Any) -> None:
+        if event == "opcode":
+            is_stuck, self._position = frame.f_lasti == self._position, frame.f_lasti
+            event = "same line" if is_stuck else event
+        if event == "return":
+            self._depth -= 1
+        elif event == "exception" and argument[0] is Stop:
+            self._steps_left = 0  # a bare `except:` must not carry the loop past the limit on requests
+        elif event.endswith("line"):
+            self._count(frame, event)
+
+    def _count(self, frame: FrameType, event: str) -> None:
+        if self._depth > _DEEPEST or sum(map(len, self._lists)) > _LONGEST_LIST:
+            self._steps_left = 0
+        self._steps_left -= 1
+        # Past the limit no line may run twice. That ends every loop, whatever it catches, and lets clean-up run.
+        if self._steps_left < 0:
+            if (place := (frame.f_code, frame.f_lasti, event)) in self._run_since_the_end:
+                self.is_reached = True
+                frame.f_trace = _WhenDropped(lambda: self._trace_again(frame))  # type: ignore[assignment]
+                raise Stop
+            self._run_since_the_end.add(place)
+
+    def _trace_again(self, frame: FrameType) -> None:
+        sys.settrace(self._on_call)
+        frame.f_trace = self._on_event
+
+
+class _WhenDropped:
+    """Python drops a trace function that raises. This stands in its place, so that tracing can start again at once."""
+
+    def __init__(self, action: Callable[[], None]) -> None:
+        self._action = action
+
+    def __del__(self) -> None:
+        self._action()
