@@ -10,10 +10,9 @@ from ._internal.backends.practice import PRACTICE, practice_backend
 from ._internal.backends.replay import replay_backend
 from ._internal.backends.scripted import WrittenReply, scripted_backend
 from ._internal.history.run import Run
-from ._internal.transport.announcing import announce, warn, warn_of_unread_lines
 from ._internal.transport.backend import Backend
 from ._internal.transport.clients import async_client_for, client_for
-from ._internal.transport.settings import setting
+from ._internal.transport.settings import announce, setting, warn, warn_of_unread_lines
 
 LOCAL, RECORDED = "local", "recorded"
 
@@ -72,7 +71,7 @@ def replay(
 ) -> tuple[OpenAI, str]:
     """A client that gives back the replies of a saved run, and the name of the model that wrote them."""
     backend = replay_backend(Run.load(path), compare_tools, compare_results)
-    announce(backend)
+    announce(backend.label)
     return client_for(backend), backend.model
 
 
@@ -101,7 +100,7 @@ def _choose(
         backend = recorded_backend()
     else:
         backend = live_backend(name, base_url, api_key)
-        announce(backend, by_settings)
+        announce(backend.label, by_settings)
         return backend
 
     if not model and (base_url or api_key):
@@ -109,5 +108,5 @@ def _choose(
             f"base_url and api_key are unused: this is the {backend.label}. Name the server's model: connect(NAME, ...)"
         )
     if not model or backend.model != PRACTICE:
-        announce(backend, by_settings)
+        announce(backend.label, by_settings)
     return backend

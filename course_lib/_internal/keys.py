@@ -1,14 +1,19 @@
 """Keep API keys out of whatever is shown, saved or raised. What a program sends and receives is never changed."""
 
+import json
 import os
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 from weakref import ref
 
+from .json_data import parse_json
+
 HIDDEN = "[key hidden]"
 
 _SHORTEST_KEY = 8  # "x" or "ollama" is no secret, and hiding it would garble replies
+_TELLING_START = 12  # more than a prefix that many keys share, such as "sk-proj-"
 _PLACEHOLDERS = frozenset(
     "anything whatever something placeholder required not-needed not-required not-used no-key-required "
     "sk-no-key-required lm-studio dummy-key".split()
@@ -22,13 +27,13 @@ _remembered: frozenset[str] = frozenset()
 _clients: set[ref[Any]] = set()  # a WeakSet is slow to list, and each scrap of text in a picture lists these
 
 
-def is_secret(key: Any) -> bool:
+def _is_secret(key: Any) -> bool:
     return isinstance(key, str) and len(key) >= _SHORTEST_KEY and key.lower() not in _PLACEHOLDERS
 
 
 def remember(key: str) -> None:
     global _remembered
-    if is_secret(key) and key not in _remembered:
+    if _is_secret(key) and key not in _remembered:
         _remembered |= {key}
 
 
@@ -42,19 +47,50 @@ def without_keys(text: str) -> str:
     if len(text) < _SHORTEST_KEY:
         return text
     in_use = [getattr(client(), "api_key", "") for client in _clients.copy()]
-    for key in _longest_first(_remembered, os.environ.get("OPENAI_API_KEY"), *in_use):
+    known = _longest_first(_remembered, os.environ.get("OPENAI_API_KEY"), *in_use)
+    present = [key for key in known if key[:_TELLING_START] in text]
+    for key in present:
         text = text.replace(key, HIDDEN)
-    for prefix in _PREFIXES:
-        if prefix in text:
-            return _HALF_MASKED.sub(HIDDEN, _LOOKS_LIKE_A_KEY.sub(HIDDEN, text))
+    if any(map(text.__contains__, _PREFIXES)):
+        text = _HALF_MASKED.sub(HIDDEN, _LOOKS_LIKE_A_KEY.sub(HIDDEN, text))
+    for key in present:  # a stream may have delivered only its start so far
+        for length in range(len(key), _TELLING_START - 1, -1):
+            text = text.replace(key[:length], HIDDEN)
     return text
+
+
+def without_streamed_keys(sse: str) -> str:
+    """A key may arrive a few characters in each event. The whole text of such a field moves to its first event."""
+    lines = sse.split("\n")
+    events = {at: parse_json(line[5:]) for at, line in enumerate(lines) if line.startswith("data:")}
+    fields: dict[str, list[tuple[int, Any, str]]] = {}
+    for at, event in events.items():
+        for field, holder, name in _texts_in(event, ""):
+            fields.setdefault(field, []).append((at, holder, name))
+    for places in fields.values():
+        fragments = [holder[name] for _, holder, name in places]
+        is_repeated = len(set(fragments)) == 1 and len(fragments) > 1  # such as the model's name
+        if not is_repeated and (hidden := without_keys("".join(fragments))) != "".join(fragments):
+            for at, holder, name in places:
+                holder[name], hidden = hidden, ""
+                lines[at] = f"data: {json.dumps(events[at])}"
+    return without_keys("\n".join(lines))
+
+
+def _texts_in(value: Any, field: str) -> Iterator[tuple[str, Any, str]]:
+    for item in value if isinstance(value, list) else ():
+        yield from _texts_in(item, field)
+    for name, item in value.items() if isinstance(value, dict) else ():
+        # Fragments of different calls take turns, and the index tells them apart.
+        path = f"{field}/{value.get('index', value.get('output_index'))}/{name}"
+        yield from [(path, value, name)] if isinstance(item, str) else _texts_in(item, path)
 
 
 @lru_cache(maxsize=1)
 def _longest_first(remembered: frozenset[str], *in_use: str | None) -> list[str]:
     """One key can hold another, and hiding the short one first would leave the rest of the long one in sight."""
     keys = {key.strip() for key in (*remembered, *in_use) if key}
-    return sorted(filter(is_secret, keys), key=len, reverse=True)
+    return sorted(filter(_is_secret, keys), key=len, reverse=True)
 
 
 def stands_for(hidden: str, text: str) -> bool:

@@ -1,20 +1,21 @@
 """Try a choice of model with one request, and make it the course's setting."""
 
+import asyncio
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from ...toolbox import WEATHER_TOOL
-from ..transport.backend import Backend
-from ..transport.clients import client_for
-from ..transport.settings import setting, settings_files
+from ..files import replace_file
+from ..transport.clients import async_client_for
+from ..transport.settings import OPENAI_URL, is_same_server, key_for, setting, settings_files
 from ..transport.settings_writing import file_to_write, write_settings
+from ..wording import in_words
 from .live import live_backend
 from .local import local_backend
-from .practice import PRACTICE, practice_backend
+from .practice import practice_backend
 
-OPENAI_URL = "https://api.openai.com/v1"
 OLLAMA_URL = "http://localhost:11434/v1"
 PROVIDERS = {
     "OpenAI": OPENAI_URL,
@@ -37,48 +38,51 @@ class Choice:
     key: str = field(default="", repr=False)
 
 
-def try_out(choice: Choice) -> Any:
+async def try_out(choice: Choice) -> Any:
     """The model's reply to one question that needs a tool. Raises what a lesson would meet."""
-    backend = _backend_of(choice)
-    with client_for(backend, timeout=_SECONDS_TO_REPLY) as client:
-        question: Any = {"role": "user", "content": QUESTION}
-        response = client.chat.completions.create(model=backend.model, messages=[question], tools=[WEATHER_TOOL])
+    if choice.url:
+        backend = live_backend(choice.model, choice.url, choice.key)
+    else:
+        backend = await asyncio.to_thread(local_backend) if choice.model else practice_backend([])
+    async with async_client_for(backend, timeout=_SECONDS_TO_REPLY) as client:
+        messages: Any = [{"role": "user", "content": QUESTION}]
+        response = await client.chat.completions.create(model=backend.model, messages=messages, tools=[WEATHER_TOOL])
     return response.choices[0].message
 
 
-def models_at(url: str) -> list[str]:
-    with client_for(live_backend("any", url, ""), timeout=5) as client:
-        return sorted(model.id for model in client.with_options(max_retries=0).models.list().data or [])
+async def models_at(url: str) -> list[str]:
+    async with async_client_for(live_backend("any", url, None), timeout=5) as client:
+        return sorted(model.id for model in (await client.with_options(max_retries=0).models.list()).data or [])
 
 
-def saved_key_for(url: str) -> str:
-    """A key is only ever offered to the server that it was set for."""
-    return setting("OPENAI_API_KEY") if _is_same_server(url, setting("OPENAI_BASE_URL")) else ""
-
-
-def save(choice: Choice) -> tuple[Path, list[str]]:
-    """The file that was written, and the settings in it that the environment overrules."""
+def save(choice: Choice) -> Path:
+    """Write the choice, and read it back as `connect()` will. If any part is not in effect, undo all of it."""
     path = file_to_write()
     held = next((file.values for file in settings_files() if file.path == path), {})
-    settings = {"COURSE_MODEL": choice.model}
-    if choice.url or choice.model == "local":  # beside an address, "local" would name that server's model
-        settings["OPENAI_BASE_URL"] = "" if _is_same_server(choice.url, OPENAI_URL) else choice.url
-        if choice.key or not _is_same_server(choice.url, held.get("OPENAI_BASE_URL", "")):
-            settings["OPENAI_API_KEY"] = choice.key
-    if choice.key and choice.key == os.environ.get("OPENAI_API_KEY", "").strip():
-        settings["OPENAI_API_KEY"] = ""  # whoever keeps a key in the environment does not want it in a file
-        wanted = settings | {"OPENAI_API_KEY": choice.key}
-    else:
-        wanted = settings
+    settings = {"COURSE_MODEL": choice.model, "OPENAI_BASE_URL": "" if choice.url == OPENAI_URL else choice.url}
+    if choice.key or not is_same_server(choice.url, held.get("OPENAI_BASE_URL", "")):
+        exported_for_it = is_same_server(choice.url, os.environ.get("OPENAI_BASE_URL", ""))
+        is_exported = exported_for_it and choice.key == os.environ.get("OPENAI_API_KEY", "").strip()
+        settings["OPENAI_API_KEY"] = "" if is_exported else choice.key  # whoever exports a key wants it in no file
+    before = path.read_bytes() if path.exists() else None
     write_settings(path, settings)
-    return path, [name for name, value in wanted.items() if os.environ.get(name, value).strip() != value]
+    if not (overruled := _not_in_effect(choice)):
+        return path
+    if before is None:
+        path.unlink()
+    else:
+        replace_file(path, before)
+    if exported := [name for name in overruled if name in os.environ]:
+        raise ValueError(f"Your environment sets {in_words(exported)}, and wins. Unset that, and restart JupyterLab.")
+    raise ValueError(f"{in_words(overruled)} could not be read back. Look for a second .env or .env.txt near {path}.")
 
 
-def _backend_of(choice: Choice) -> Backend:
-    if choice.url:
-        return live_backend(choice.model, choice.url, choice.key)
-    return practice_backend([]) if choice.model in ("", PRACTICE) else local_backend()
-
-
-def _is_same_server(one: str, other: str) -> bool:
-    return (one or OPENAI_URL).rstrip("/") == (other or OPENAI_URL).rstrip("/")
+def _not_in_effect(choice: Choice) -> list[str]:
+    url = setting("OPENAI_BASE_URL")
+    in_effect = {
+        "COURSE_MODEL": setting("COURSE_MODEL") == choice.model,
+        # With an address, "local" would name a model of that server.
+        "OPENAI_BASE_URL": (url or OPENAI_URL).rstrip("/") == choice.url if choice.url else not (url and choice.model),
+        "OPENAI_API_KEY": not choice.url or key_for(choice.url) == choice.key,
+    }
+    return [name for name, is_so in in_effect.items() if not is_so]

@@ -8,20 +8,19 @@ from typing import Any
 
 from ..files import replace_file
 from ..json_data import Json, dig, estimate_tokens
-from ..keys import without_keys
+from ..keys import without_keys, without_streamed_keys
 from ..wording import counted
 from .wire import input_tokens_of
 
 FORMAT_VERSION = 1
 PRACTICE_LABEL = "practice model: rules, not a neural network"
-_FIRST_RELEASES_RULES = "practice model: rules, not a neural network"  # fixed, should the label above ever change
 
 
 class ReplayError(Exception):
     """A saved run cannot be read, or does not hold the request that was just made."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Exchange:
     """One request and its response, as JSON data. A stream is kept as `{"sse": text}`."""
 
@@ -33,6 +32,7 @@ class Exchange:
     # Both are None in a run that was saved without times. They differ on every run, so they are not compared.
     started: float | None = field(default=None, compare=False, repr=False)  # seconds after the first request began
     seconds: float | None = field(default=None, compare=False, repr=False)  # until the reply, or its stream, ended
+    source: str = ""  # "recorded" or "live" for the recorded model, which gives both kinds of reply
 
 
 @dataclass(frozen=True)
@@ -52,15 +52,10 @@ class Interruption:
 class Run:
     backend: str
     exchanges: list[Exchange] = field(default_factory=list)
-    has_real_tokens: bool | None = field(default=None, kw_only=True)
+    has_real_tokens: bool = field(default=True, kw_only=True)
     # The viewer draws these two. They are not saved, since neither is an exchange.
     waiting: list[Json] = field(default_factory=list, compare=False)
     stopped_by: Interruption | None = field(default=None, compare=False)
-
-    def __post_init__(self) -> None:
-        # The first release's files and programs give no such field: this label was all that told them apart.
-        if self.has_real_tokens is None:
-            self.has_real_tokens = _FIRST_RELEASES_RULES not in self.backend
 
     def __repr__(self) -> str:
         return f"<Run of {counted(len(self.exchanges), 'exchange')}; {self.backend}>"
@@ -70,7 +65,7 @@ class Run:
         reported = input_tokens_of(exchange.response)
         if reported is None:
             return request_tokens(exchange.request), False
-        return reported, bool(self.has_real_tokens)
+        return reported, self.has_real_tokens
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the run as JSON, or as a page to step through if the name ends in `.html`."""
@@ -91,7 +86,7 @@ class Run:
             "version": FORMAT_VERSION,
             "backend": self.backend,
             "has_real_tokens": self.has_real_tokens,
-            "exchanges": list(map(vars, self.exchanges)),
+            "exchanges": list(map(_as_saved, self.exchanges)),
         }
         replace_file(target, f"{json.dumps(data, indent=1)}\n".encode())
 
@@ -119,14 +114,22 @@ class Run:
                 is_concurrent=saved.get("is_concurrent") is True,
                 started=_seconds(saved.get("started")),
                 seconds=_seconds(saved.get("seconds")),
+                source=str(saved.get("source") or ""),
             )
             for saved in data["exchanges"]
         ]
-        return cls(data["backend"], exchanges, has_real_tokens=data.get("has_real_tokens"))
+        # In a file without this field, only the label tells. Its words are those of format 1, whatever ours are now.
+        is_real = data.get("has_real_tokens", "practice model: rules, not a neural network" not in data["backend"])
+        return cls(data["backend"], exchanges, has_real_tokens=bool(is_real))
 
 
 def request_tokens(request: Json) -> int:
     return estimate_tokens([request[key] for key in ("instructions", "messages", "input", "tools") if key in request])
+
+
+def _as_saved(exchange: Exchange) -> Json:
+    sse = dig(exchange.response, "sse")  # it may be unfinished, and so still hold a key
+    return vars(exchange) | ({"response": {"sse": without_streamed_keys(sse)}} if isinstance(sse, str) else {})
 
 
 def _seconds(saved: Any) -> float | None:

@@ -24,6 +24,16 @@ FUNCTION_AS_TOOL = (
     "`tools` holds the function `{name}` itself, and an object of type function is not JSON serializable. The model "
     "reads only descriptions: put a schema in `TOOLS`, as in lesson 01, and the function in `FUNCTIONS[{name!r}]`."
 )
+PAIR_AS_CLIENT = "connect() returns two things: client, MODEL = connect()"
+FRAMEWORK_AS_CLIENT = (
+    "A framework keeps its client inside. LangChain's ChatOpenAI has `.root_client`, and `.root_async_client` for "
+    "async code. A pydantic-ai model has `.client`. docs/clients.md shows both."
+)
+NO_CALL = (
+    "The model's last reply holds no call. It says: {text!r}\n"
+    "A model is free to answer in text, so a loop tests `tool_calls` before it uses them. To go on here,\n"
+    'send the request again, or use connect("practice") and run the cells from there.'
+)
 TRY_AGAIN = "The fault is on the server's side. Run the cell again in a minute, or choose another model."
 WEB_PAGE = (
     "If it is a sign-in page, sign in to this network in a browser. Otherwise check that OPENAI_BASE_URL is the "
@@ -47,8 +57,8 @@ _ADVICE = [
     ),
     (
         r"^401|invalid_api_key|api.key.(not.valid|invalid|expired)|pass a valid api key",
-        "The server did not accept the API key, or needs one. Check OPENAI_API_KEY in .env, then run connect() "
-        "again. A key in the environment wins over the file.",
+        "The server did not accept the API key, or needs one. Check OPENAI_API_KEY, then run connect() again. "
+        "A key is sent only to the OPENAI_BASE_URL that is set with it: put both in .env, or both in the environment.",
     ),
     (
         r"^400.*tools with reasoning",
@@ -122,7 +132,7 @@ def if_unreachable(url: httpx2.URL, words: str) -> str:
 
 
 def is_on_this_machine(url: httpx2.URL) -> bool:
-    return url.host in ("localhost", "127.0.0.1", "::1")
+    return bool(re.fullmatch(r"(.+\.)?localhost|127(\.\d+){3}|0\.0\.0\.0|::1", url.host))
 
 
 def _first_match(table: list[tuple[str, str]], text: str) -> str:

@@ -1,6 +1,7 @@
-"""What the library knows about whatever answers a client."""
+"""What the library knows about whatever answers a client, and which back ends a check may use."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,6 +9,7 @@ import httpx2
 
 # (URL path, request body) -> (status, response body). A stream's body is `{"sse": the raw events}`.
 Endpoint = Callable[[str, Any], tuple[int, Any]]
+_checks_running: list[None] = []  # shared by all threads, because the code under check may start its own
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,7 @@ class Server:
     prepare: Callable[[httpx2.Request], None] | None = None
     if_unreachable: str = ""  # the next step, where the back end knows better than the general advice
     name: str = ""  # what messages call it, where that is not its host and port
+    cache: Callable[[str, Any], tuple[int, Any] | None] | None = None  # is asked first, as an Endpoint is
 
 
 @dataclass(frozen=True)
@@ -28,11 +31,27 @@ class Backend:
     has_real_tokens: bool = False
 
     @property
-    def serves_checks(self) -> bool:
-        """A verdict has to be instant, free and repeatable, which no server can promise."""
-        return not isinstance(self.reached_by, Server)
+    def server(self) -> Server | None:
+        return self.reached_by if isinstance(self.reached_by, Server) else None
+
+    def server_name(self, url: httpx2.URL) -> str:
+        """Only the host and the port, since the rest of an address can hold a password."""
+        return (self.server.name or url.netloc.decode()) if self.server else ""
 
 
-def server_name(backend: Backend, url: httpx2.URL) -> str:
-    """Only the host and the port, since the rest of an address can hold a password."""
-    return getattr(backend.reached_by, "name", "") or url.netloc.decode()
+class LiveRequestBlocked(BaseException):
+    """Code under `check` used a server. A verdict has to be instant, free and repeatable, and no server is."""
+
+
+@contextmanager
+def checks_only() -> Iterator[None]:
+    _checks_running.append(None)
+    try:
+        yield
+    finally:
+        _checks_running.pop()
+
+
+def refuse_during_a_check(backend: Backend) -> None:
+    if _checks_running and backend.server:
+        raise LiveRequestBlocked

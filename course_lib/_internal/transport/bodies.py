@@ -1,23 +1,22 @@
-"""Tell which requests ask a model, and read what came back."""
+"""Turn a response into the JSON data that a saved run holds, and back."""
 
+import json
 from typing import Any
 
 import httpx2
 
-from ..json_data import parse_json
-
-
-def asks_a_model(request: httpx2.Request) -> bool:
-    return request.method == "POST" and request.url.path.endswith(("/chat/completions", "/responses"))
-
-
-def key_of(request: httpx2.Request) -> str:
-    return str(request.headers.get("api-key") or request.headers.get("authorization", "").removeprefix("Bearer "))
+from ..json_data import dig, parse_json
 
 
 def body_of(text: str) -> Any:
-    """A response's body in the form of a saved run."""
     if text.lstrip().startswith(("data:", "event:")):
         return {"sse": text}
     data = parse_json(text)
     return {"text": text} if data is None else data
+
+
+def response_from(status: int, body: Any) -> httpx2.Response:
+    if isinstance(dig(body, "sse"), str):
+        return httpx2.Response(status, headers={"content-type": "text/event-stream"}, content=body["sse"])
+    content = body["text"] if isinstance(dig(body, "text"), str) and len(body) == 1 else json.dumps(body)
+    return httpx2.Response(status, headers={"content-type": "application/json"}, content=content)

@@ -1,12 +1,11 @@
 """The request budget, which makes `while True` safe to teach."""
 
-from typing import Any
 from weakref import WeakSet
 
 from ..history.diagnosis import diagnose
-from ..history.messages import calls_of, plain
+from ..history.messages import calls_of
 from ..history.wire import history_of
-from ..json_data import Json, dig
+from ..json_data import Json, dig, parse_json
 from ..notebook import PlainError, kernel_shell
 from ..wording import counted
 
@@ -22,7 +21,7 @@ class Budget:
         if limit is not None and (not isinstance(limit, int) or limit < 1):
             raise ValueError(f"max_requests must be a whole number from 1 up, or None for no limit, not {limit!r}.")
         self._limit = limit
-        self._last_request: Json = {}
+        self._last_request = b""
         self._has_answer = False
         self.restart()
         _BUDGETS.add(self)
@@ -38,25 +37,24 @@ class Budget:
         if self._has_answer:
             self.restart()
 
-    def spend(self, request: Any) -> None:
-        request = _snapshot(request)
+    def spend(self, request: bytes) -> None:
         if self._limit is not None and self._spent >= self._limit:
             raise RunawayLoop(f"Stopped after {counted(self._spent, 'request')}. {self._likely_cause(request)}")
         self._spent += 1
         self._last_request, self._has_answer = request, False
 
     def note(self, reply: Json | None) -> None:
+        if reply is None or calls_of(reply):
+            return
         # A loop that sends the model's answer straight back has missed its exit, however often it is answered.
-        sent = self._last_request.get("messages") or self._last_request.get("input")
-        is_asked = not (isinstance(sent, list) and sent and dig(plain(sent[-1]), "role") == "assistant")
-        self._has_answer = reply is not None and not calls_of(reply) and is_asked
+        self._has_answer = dig(history_of(parse_json(self._last_request))[-1:], 0, "role") != "assistant"
         self._answers += self._has_answer
 
-    def _likely_cause(self, request: Json) -> str:
-        history = history_of(plain(request, 7))
+    def _likely_cause(self, request: bytes) -> str:
+        history = history_of(parse_json(request))
         if findings := diagnose(history):
             return f"Look at `messages[{findings[0].index}]`. {findings[0].problem} {findings[0].fix}"
-        if history == history_of(plain(self._last_request, 7)) and not self._has_answer:
+        if history == history_of(parse_json(self._last_request)) and not self._has_answer:
             return (
                 f"Your loop keeps sending the same {counted(len(history), 'message')}, so the history is not "
                 "growing. Append the model's reply and each result to the list that you send."
@@ -78,9 +76,3 @@ _BUDGETS: WeakSet[Budget] = WeakSet()
 def _restart_all() -> None:
     for budget in list(_BUDGETS):
         budget.restart()
-
-
-def _snapshot(request: Any) -> Json:
-    """The caller goes on appending to its list."""
-    fields = request.items() if isinstance(request, dict) else ()
-    return {name: list(value) if isinstance(value, list) else value for name, value in fields}

@@ -1,4 +1,4 @@
-"""Put an `openai` error into words: the server, what it said, and the next step. Its class stays as it is."""
+"""Put a failure into words: the server, what it said, and the next step. An error's class stays as it is."""
 
 import json
 import linecache
@@ -9,24 +9,26 @@ from typing import Any, TypeVar
 import httpx2
 import openai
 
+from ..history.messages import calls_of, text_of
 from ..history.wire import error_of, reply_of
-from ..json_data import dig, parse_json
+from ..json_data import Json, dig, parse_json
 from ..keys import without_keys
 from ..notebook import kernel_shell
 from ..wording import shorten
 from . import advice
-from .backend import Backend, Server, server_name
-from .bodies import body_of
+from .backend import Backend
+from .bodies import body_of, response_from
 
 Error = TypeVar("Error", bound=BaseException)
 _LONGEST_QUOTE = 700
 _LINES_OF_CODE = 3
+_last_reply: Json = {}
 
 
-def explain(error: openai.APIError, backend: Backend) -> None:
-    if hasattr(error, "_render_traceback_"):
-        return
-    server = server_name(backend, error.request.url) if isinstance(backend.reached_by, Server) else ""
+def explain(error: Error, backend: Backend) -> Error:
+    if hasattr(error, "_render_traceback_") or not isinstance(error, openai.APIError):
+        return keep_short(error)  # it is in our words already
+    server = backend.server_name(error.request.url)
     if isinstance(error, openai.APIStatusError):
         problem, next_step = _refusal(error, server)
     elif isinstance(error, openai.APIResponseValidationError):
@@ -39,7 +41,7 @@ def explain(error: openai.APIError, backend: Backend) -> None:
     error.message = without_keys(f"{problem}\n\n{next_step}".strip())
     error.args = (error.message,)
     _hide_keys(error)
-    keep_short(error)
+    return keep_short(error)
 
 
 def keep_short(error: Error) -> Error:
@@ -56,6 +58,27 @@ def keep_short(error: Error) -> Error:
 
     vars(error)["_render_traceback_"] = render
     return error
+
+
+def refuse_an_odd_key(key: str) -> None:
+    """The HTTP library would refuse it too, in an error that quotes it."""
+    if not (key.isascii() and key.isprintable()) or " " in key:
+        raise keep_short(openai.OpenAIError(advice.ODD_KEY))
+
+
+def explain_a_missing_call(reply: Json) -> None:
+    """For a cell that goes on to use a call which this reply lacks. Python says only "'NoneType' object"."""
+    global _last_reply
+    if shell := kernel_shell():
+        _last_reply = reply
+        shell.events.register("post_run_cell", _after_a_cell)  # IPython ignores a second registration
+
+
+def _after_a_cell(result: Any) -> None:
+    error = getattr(result, "error_in_exec", None)
+    line = traceback.extract_tb(error.__traceback__)[-1].line if isinstance(error, TypeError | IndexError) else ""
+    if "tool_calls" in (line or "") and not calls_of(_last_reply):
+        print(advice.NO_CALL.format(text=shorten(without_keys(text_of(_last_reply)), 200)))
 
 
 def _refusal(error: openai.APIStatusError, server: str) -> tuple[str, str]:
@@ -88,7 +111,7 @@ def _no_connection(error: openai.APIConnectionError, backend: Backend, server: s
     cause = error.__cause__
     words = shorten(str(cause or ""), 300).rstrip(".") or type(cause).__name__
     if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
-        own_advice = getattr(backend.reached_by, "if_unreachable", "")
+        own_advice = backend.server and backend.server.if_unreachable
         return f"Could not connect to {server}: {words}.", own_advice or advice.if_unreachable(error.request.url, words)
     if isinstance(error, openai.APITimeoutError):
         seconds = dig(error.request.extensions, "timeout", "read")
@@ -111,7 +134,8 @@ def _hide_keys(error: openai.APIError) -> None:
     if (hidden := without_keys(written)) != written:
         error.body = parse_json(hidden)
         if isinstance(error, openai.APIStatusError | openai.APIResponseValidationError):
-            error.response._content = without_keys(json.dumps(body_of(error.response.text))).encode()
-            vars(error.response).pop("_text", None)
+            echo = error.response
+            error.response = response_from(echo.status_code, {"text": without_keys(json.dumps(body_of(echo.text)))})
+            error.response.request, error.response.headers = error.request, echo.headers
     if error.__cause__ and without_keys(str(error.__cause__)) != str(error.__cause__):
         error.__cause__ = None

@@ -1,75 +1,70 @@
-"""Turn the requests and responses of one client into exchanges. It does no I/O, so it serves sync and async alike."""
+"""Collect the requests of one block as the exchanges of a run, with their times."""
 
-import json
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
 
 import httpx2
 
 from ..history.run import Exchange, Run
 from ..json_data import Json, parse_json
-from ..keys import remember, without_keys
-from .bodies import body_of, key_of
-from .stream_filter import StreamFilter
-from .streams import follow, is_stream
-
-
-@dataclass(eq=False)
-class Attempt:
-    request: httpx2.Request
-    body: Json
-    is_concurrent: bool
-    began: float
+from ..keys import without_keys
 
 
 class Recorder:
     def __init__(self, run: Run, on_change: Callable[[], None]) -> None:
         self._run, self._on_change = run, on_change
-        self._in_flight: list[Attempt] = []
+        self._in_flight: list[Exchange] = []
+        self._failed: list[Exchange] = []
         self._last_body: Json = {}
-        self._began = 0.0
+        self._zero = 0.0  # when the first request began, plus the time that drawing has taken since
         self._changing = threading.Lock()
 
-    def begin(self, request: httpx2.Request) -> Attempt:
-        remember(key_of(request))
-        body = self._parse(request)
+    def begin(self, request: httpx2.Request, is_retry: bool) -> Exchange:
+        """An exchange with the status 0, for the transport to fill in."""
+        exchange = Exchange(without_keys(request.url.path), self._parse(request), 0, None)
         with self._changing:
-            if request.headers.get("x-stainless-retry-count", "0") != "0":
-                self._forget_failure_of(body)
-            for other in self._in_flight:
-                other.is_concurrent = True
-            attempt = Attempt(request, body, is_concurrent=bool(self._in_flight), began=time.perf_counter())
-            self._began = self._began or attempt.began
-            self._in_flight.append(attempt)
-            self._run.waiting = [each.body for each in self._in_flight]
-        self._on_change()
-        return attempt
+            self._zero = self._zero or time.perf_counter()
+            exchange.started = self._now()
+            if is_retry:
+                self._replace_failure_with(exchange)
+            self._in_flight.append(exchange)
+            for each in self._in_flight if len(self._in_flight) > 1 else ():
+                each.is_concurrent = True
+            self._run.waiting = [each.request for each in self._in_flight]
+        self.report_change()
+        return exchange
 
-    def end(self, attempt: Attempt, response: httpx2.Response | None) -> None:
+    def end(self, exchange: Exchange) -> None:
         """With no response, the request is drawn as waiting until another goes out."""
-        received = None if response is None else _copy_of(response, key_of(attempt.request))
+        self.stop_the_clock(exchange)
         with self._changing:
-            self._in_flight.remove(attempt)
-            if response is None:
+            self._in_flight = [each for each in self._in_flight if each is not exchange]
+            if not 200 <= exchange.status < 300:
+                self._failed.append(exchange)
+            if not exchange.status:
                 return
-            path = attempt.request.url.path
-            times = round(attempt.began - self._began, 3), round(time.perf_counter() - attempt.began, 3)
-            self._run.exchanges.append(
-                Exchange(
-                    without_keys(path), attempt.body, response.status_code, received, attempt.is_concurrent, *times
-                )
-            )
-            self._run.waiting = [each.body for each in self._in_flight]
-        self._on_change()
+            self._run.exchanges.append(exchange)
+            self._run.waiting = [each.request for each in self._in_flight]
+        self.report_change()
 
-    def _forget_failure_of(self, body: Json) -> None:
-        """The caller sees only the SDK's last attempt, so that is the one to keep and to replay."""
-        for at, exchange in reversed(list(enumerate(self._run.exchanges))):
-            if exchange.status >= 400 and exchange.request == body:
-                del self._run.exchanges[at]
+    def stop_the_clock(self, exchange: Exchange) -> None:
+        exchange.seconds = round(max(0, self._now() - (exchange.started or 0)), 3)
+
+    def report_change(self) -> None:
+        before = time.perf_counter()
+        self._on_change()
+        self._zero += time.perf_counter() - before
+
+    def _now(self) -> float:
+        return round(max(0, time.perf_counter() - self._zero), 3)
+
+    def _replace_failure_with(self, retry: Exchange) -> None:
+        """The caller sees only the SDK's last attempt, so that is the one to keep. Its time covers them all."""
+        for at, failure in reversed(list(enumerate(self._failed))):
+            if failure.request == retry.request:
+                retry.started = self._failed.pop(at).started
+                self._run.exchanges[:] = [each for each in self._run.exchanges if each is not failure]
                 return
 
     def _parse(self, request: httpx2.Request) -> Json:
@@ -83,16 +78,3 @@ class Recorder:
                 now[: len(before)] = before
         self._last_body = body
         return body
-
-
-def _copy_of(response: httpx2.Response, key: str) -> Any:
-    if not is_stream(response):
-        # Written out again first, because a server may echo the key with JSON escapes in it.
-        return parse_json(without_keys(json.dumps(body_of(response.text))))
-    copy, key_filter = {"sse": ""}, StreamFilter(key)
-
-    def keep(lines: str) -> None:
-        copy["sse"] += "\n".join(map(key_filter.line, lines.split("\n")))
-
-    follow(response, keep)
-    return copy

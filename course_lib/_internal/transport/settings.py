@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import warnings
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,8 +11,10 @@ from dotenv import dotenv_values
 from dotenv.parser import Binding, parse_stream
 
 from ..keys import remember
+from ..notebook import kernel_shell
 from ..wording import in_words
 
+OPENAI_URL = "https://api.openai.com/v1"
 _FILE_NAMES = (".env", ".env.txt")  # Notepad adds ".txt" to a new file's name
 _MAIN = ("COURSE_MODEL", "OPENAI_API_KEY", "OPENAI_BASE_URL")
 _A_MAIN_NAME = re.compile("|".join(_MAIN), re.IGNORECASE)
@@ -35,6 +38,19 @@ def setting(name: str) -> str:
     return next((file.values.get(name, "") for file in settings_files()), "")
 
 
+def key_for(url: str) -> str:
+    """A key belongs to the server that is named in the same place, and is never given for another."""
+    for place in (os.environ, *(file.values for file in settings_files()[:1])):
+        if "OPENAI_API_KEY" in place and is_same_server(url, place.get("OPENAI_BASE_URL", "")):
+            return place["OPENAI_API_KEY"].strip()
+    return ""
+
+
+def is_same_server(one: str, other: str) -> bool:
+    """An empty address is OpenAI's. The path does not count, since one host may serve several APIs."""
+    return len({tuple((url.strip().lower() or OPENAI_URL).split("/")[:3]) for url in (one, other)}) == 1
+
+
 def settings_files() -> list[SettingsFile]:
     """The files in the nearest folder that has any. The first is the one in use."""
     for folder in (Path.cwd(), *Path.cwd().parents):
@@ -43,19 +59,34 @@ def settings_files() -> list[SettingsFile]:
     return []
 
 
-def account_of_files() -> tuple[str, list[str]]:
-    """Which file was read and what counted in it, and then each line that was not understood."""
-    if not (files := settings_files()):
-        return "", []
-    used, *others = files
+def announce(label: str, by_settings: bool = False) -> None:
+    """In a notebook, say which model the learner got, and which file chose it."""
+    if kernel_shell():
+        files = settings_files() if by_settings and "COURSE_MODEL" not in os.environ else []
+        print(f"Connected to the {label}" + (f"\n{_account_of(*files)}" if files else ""))
+
+
+def _account_of(used: SettingsFile, *others: SettingsFile) -> str:
     overruled = [name for name in used.counted if name in os.environ]
-    account = f"Read {_shown(used.path)}, which sets {in_words(used.counted) or 'nothing for the course'}."
+    if key_for(used.values.get("OPENAI_BASE_URL", "")) == used.values.get("OPENAI_API_KEY"):
+        overruled = [name for name in overruled if name != "OPENAI_API_KEY"]
+    account = f"Read {os.path.relpath(used.path)}, which sets {in_words(used.counted) or 'nothing for the course'}."
     if "COURSE_MODEL" not in used.counted:
         account += " To choose a model it needs a line COURSE_MODEL=..., with no # before it."
     if overruled:
         account += f" The environment sets {in_words(overruled)} too, and wins."
-    account += "".join(f" {_shown(other.path)} was not used." for other in others if other.counted)
-    return account, [f"{_shown(file.path)}, {fault}" for file in files for fault in file.faults[:3]]
+    return account + "".join(f" {os.path.relpath(other.path)} was not used." for other in others if other.counted)
+
+
+def warn_of_unread_lines() -> None:
+    for file in settings_files():
+        for fault in file.faults[:3]:
+            warn(f"{os.path.relpath(file.path)}, {fault}")
+
+
+def warn(text: str) -> None:
+    # An ordinary warning would quote the line that called connect(), which may hold a key.
+    warnings.warn_explicit(text, UserWarning, "course_lib", 0)
 
 
 def _read(path: Path) -> SettingsFile:
@@ -88,7 +119,3 @@ def _fault_in(line: Binding) -> str:
     if line.error or (name and line.value is None) or (name not in _MAIN and re.fullmatch(r"\W.*[A-Z]", name)):
         return "write it as NAME=value, with no `set` or `$env:` before it, and close any quote."
     return ""
-
-
-def _shown(path: Path) -> str:
-    return os.path.relpath(path)

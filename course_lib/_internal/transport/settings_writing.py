@@ -2,11 +2,11 @@
 
 import io
 import re
-import tempfile
 from pathlib import Path
 
 from dotenv.parser import parse_stream
 
+from ..files import replace_file
 from .settings import settings_files
 
 _BOM = "\ufeff"
@@ -22,10 +22,9 @@ def file_to_write() -> Path:
 
 def write_settings(path: Path, settings: dict[str, str]) -> None:
     """An empty value unsets. A replaced line stays as a comment, since it may be the only copy of a key."""
-    path = path.resolve()
     old = path.read_bytes().decode() if path.exists() else ""
     newline = "\r\n" if "\r\n" in old else "\n"
-    text, held = "", set()
+    text, held = _BOM if old.startswith(_BOM) else "", set()
     for line in parse_stream(io.StringIO(old.removeprefix(_BOM), newline="")):
         name, written = (line.key or "").upper(), line.original.string
         if name in settings and line.value and line.value == settings[name]:
@@ -35,17 +34,12 @@ def write_settings(path: Path, settings: dict[str, str]) -> None:
             blank_lines = written[: len(written) - len(written.lstrip("\r\n"))]
             written = re.sub(r"(?m)^(?=[^\r\n])", "# ", written) if is_worth_keeping else blank_lines
         text += written
-    if text and not text.endswith("\n"):
+    if text.removeprefix(_BOM) and not text.endswith("\n"):
         text += newline
     text += "".join(
         f"{name}={_quoted(value)}{newline}" for name, value in settings.items() if value and name not in held
     )
-
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        draft = Path(folder, path.name)
-        draft.write_bytes((_BOM * old.startswith(_BOM) + text).encode())
-        draft.chmod(path.stat().st_mode if old and not settings.get("OPENAI_API_KEY") else 0o600)
-        draft.replace(path)
+    replace_file(path, text.encode(), 0o600 if settings.get("OPENAI_API_KEY") or not old else None)
 
 
 def _quoted(value: str) -> str:

@@ -1,78 +1,63 @@
-"""Say for whom we are waiting, so that a silent server does not look like a hung cell."""
+"""Name the server that we are waiting for, so that its silence does not look like a hung cell."""
 
 import asyncio
 import contextvars
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from contextlib import suppress
 
 from ..notebook import kernel_shell
 
-SECONDS_OF_PATIENCE = 5.0
-_SECONDS_A_LOOK = 0.25
+SECONDS_BEFORE_NOTICE = 5.0
+_waits: list["Waiting"] = []
+_changing = threading.Lock()
 
 
-@dataclass(eq=False)
-class _Wait:
-    server: str
-    since: float = field(default_factory=time.monotonic)
-    # A kernel finds the cell that an output belongs to in the context.
-    context: contextvars.Context = field(default_factory=contextvars.copy_context)
-    events: asyncio.AbstractEventLoop | None = field(default_factory=asyncio._get_running_loop)
+class Waiting:
+    """A block that waits on a socket. One thread serves them all: a timer for each would slow a fast loop down."""
 
-    def wake_the_event_loop(self) -> None:
-        """A kernel notices an interrupt during `await` only when its event loop next wakes."""
-        if self.events:
-            with suppress(RuntimeError):  # it has closed
-                self.events.call_soon_threadsafe(lambda: None)
+    thread: threading.Thread | None = None
 
+    def __init__(self, server: str) -> None:
+        self.server, self.since = server, time.monotonic()
+        self.context = contextvars.copy_context()  # a kernel finds in it the cell that an output belongs to
+        self.remove_notice: Callable[[], None] | None = None
+        self.loop = None
+        with suppress(RuntimeError):
+            self.loop = asyncio.get_running_loop()
 
-class _Lookout:
-    """One thread for all requests, since starting a timer for each would slow a fast loop down."""
+    def __enter__(self) -> None:
+        with _changing, suppress(RuntimeError):  # where no thread can start, there is no notice
+            _waits.append(self)
+            if not (Waiting.thread and Waiting.thread.is_alive()):
+                Waiting.thread = threading.Thread(target=_poll, daemon=True)
+                Waiting.thread.start()
 
-    def __init__(self) -> None:
-        self._waits: list[_Wait] = []
-        self._changing = threading.Lock()
-        self._thread: threading.Thread | None = None
-        self._take_down: Callable[[], None] | None = None
-
-    @contextmanager
-    def waiting_for(self, server: str) -> Iterator[None]:
-        wait = _Wait(server)
-        with self._changing:
-            self._waits.append(wait)
-            if not (self._thread and self._thread.is_alive()):
-                self._thread = threading.Thread(target=self._look, daemon=True)
-                self._thread.start()
-        try:
-            yield
-        finally:
-            with self._changing:
-                self._waits.remove(wait)
-                if self._take_down and not self._overdue():
-                    self._take_down()
-                    self._take_down = None
-
-    def _overdue(self) -> _Wait | None:
-        return next((wait for wait in self._waits if time.monotonic() - wait.since > SECONDS_OF_PATIENCE), None)
-
-    def _look(self) -> None:
-        while True:
-            time.sleep(_SECONDS_A_LOOK)
-            with self._changing:
-                if not self._waits:
-                    self._thread = None
-                    return
-                for each in self._waits:
-                    each.wake_the_event_loop()
-                if not self._take_down and (wait := self._overdue()):
-                    self._take_down = wait.context.run(_put_up, wait.server)
+    def __exit__(self, *_: object) -> None:
+        with _changing:
+            _waits.remove(self)
+            if self.remove_notice:
+                self.remove_notice()
 
 
-def _put_up(server: str) -> Callable[[], None]:
+def _poll() -> None:
+    while True:
+        time.sleep(0.25)
+        with _changing:
+            if not _waits:
+                Waiting.thread = None
+                return
+            # A kernel notices an interrupt during `await` only when its event loop next wakes.
+            for loop in {wait.loop for wait in _waits if wait.loop and not wait.loop.is_closed()}:
+                loop.call_soon_threadsafe(lambda: None)
+            oldest = _waits[0]
+            if not oldest.remove_notice and time.monotonic() - oldest.since > SECONDS_BEFORE_NOTICE:
+                oldest.remove_notice = oldest.context.run(_show_notice, oldest.server)
+
+
+def _show_notice(server: str) -> Callable[[], None]:
     if not kernel_shell():
         print(f"Still waiting for {server}. Press Ctrl+C to give up.", file=sys.stderr)
         return lambda: None
@@ -81,6 +66,3 @@ def _put_up(server: str) -> Callable[[], None]:
     notice = DisplayHandle()
     notice.display({"text/plain": f"Still waiting for {server}. Interrupt the kernel to give up."}, raw=True)
     return lambda: notice.update({"text/plain": ""}, raw=True)
-
-
-waiting_for = _Lookout().waiting_for

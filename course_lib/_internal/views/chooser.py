@@ -1,32 +1,35 @@
 """The widget that picks the course's model, tries it, and writes the choice into `.env`."""
 
+import asyncio
 import os
-import threading
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 import openai
 
 from ..backends import choice as choices
-from ..backends.choice import OLLAMA_URL, OPENAI_URL, PROVIDERS, QUESTION, Choice
+from ..backends.choice import OLLAMA_URL, PROVIDERS, QUESTION, Choice
 from ..backends.local.model import TITLE, WEIGHTS_SIZE
 from ..backends.local.progress import listener, megabytes
-from ..history.messages import calls_of, plain, text_of
+from ..history.messages import Call, calls_of, plain, text_of
+from ..json_data import dig, parse_json
 from ..keys import remember
-from ..stopping import Stoppable
+from ..notebook import in_browser, needs_full_course
 from ..transport.advice import SUGGESTED_MODEL
-from ..transport.settings import setting
-from ..wording import counted, in_words, shorten
+from ..transport.settings import OPENAI_URL, key_for, setting
+from ..wording import counted, shorten
 from .html import AMBER, BLUE, GREEN, GREY, RED, SMALL, Html, banner, bold, clipped, div, prose, span, spoken
 from .outputs import Live
 
-DEFAULT, PRACTICE, LOCAL, OLLAMA, HOSTED = "default", "practice", "local", "ollama", "hosted"
+DEFAULT, LOCAL, OLLAMA, HOSTED = "default", "local", "ollama", "hosted"
 _KINDS = {
-    DEFAULT: ("As the course comes", "The practice model, and from lesson 11 on the local model."),
-    PRACTICE: ("The practice model", "Rules, not a neural network, in every lesson. Instant, with no download."),
+    DEFAULT: (
+        "Each lesson's default",
+        "The practice model: rules, not a neural network. From lesson 11 on, recorded replies of the local model.",
+    ),
     LOCAL: (
         "The local model",
-        f"{TITLE}, a real model and a very small one. No key, and one download of {megabytes(WEIGHTS_SIZE)}.",
+        f"{TITLE}, a very small real model, in every lesson. No key, and one download of {megabytes(WEIGHTS_SIZE)}.",
     ),
     OLLAMA: ("Your own Ollama", "A model that you have pulled, and that supports tools."),
     HOSTED: ("A hosted provider", "It needs an API key, and its requests may cost money."),
@@ -36,11 +39,10 @@ _ON_BINDER = "A key is not safe on a public Binder, so none is asked for here. R
 
 def choose_model() -> None:
     """Pick the model that `connect()` gives. It is tried with one request, and saved in `.env` if that works."""
-    _Chooser()
-
-
-class _Unfinished(Exception):
-    """The form lacks something."""
+    if in_browser():
+        print(needs_full_course("A live model"))
+    else:
+        _Chooser()
 
 
 class _Chooser:
@@ -49,7 +51,7 @@ class _Chooser:
 
         self._live = live = Live("loop-chooser")
         self._typed_key = ""
-        self._work: Stoppable | None = None
+        self._work: asyncio.Task[None] | None = None
         self._outcome, self._news = Html(""), ""
         self._kind = widgets.Dropdown(description="Use", options=[(name, kind) for kind, (name, _) in _KINDS.items()])
         self._provider = widgets.Dropdown(description="Provider", options=list(PROVIDERS))
@@ -60,14 +62,27 @@ class _Chooser:
         self._list = live.button("List its models", lambda: self._start(self._list_models))
         self._try = live.button("Try it and save", lambda: self._start(self._try_and_save), is_primary=True)
         self._stop = live.button("Stop", self._on_stop)
-        self._kind.value = _kind_in_use()
-        self._on_change()
+        self._show_the_setting()
         for control in (self._kind, self._provider):
             control.observe(self._on_change, "value")
         self._key.observe(self._on_key, "value")
         # The same on every machine, so that nothing of a learner's settings is saved with the notebook.
         rows = [div("margin:3px 0", bold(f"{name}. "), words) for name, words in _KINDS.values()]
-        live.keep(div("", *rows), "Run this cell to choose one.")
+        live.keep(div("", *rows), "To choose one")
+
+    def _show_the_setting(self) -> None:
+        model, url = setting("COURSE_MODEL"), setting("OPENAI_BASE_URL").rstrip("/")
+        if model.lower() == "practice" or (model.lower() in ("", "recorded", LOCAL) and not (model and url)):
+            self._kind.value = LOCAL if model.lower() == LOCAL else DEFAULT
+            self._on_change()
+            return
+        self._kind.value = OLLAMA if ":11434" in url else HOSTED
+        self._address.value = url = url or OPENAI_URL
+        self._provider.value = next((name for name, known in PROVIDERS.items() if known == url), "Another server")
+        self._pulled.options = [name := clipped(model, 200)]
+        self._name.value = self._pulled.value = name
+        self._hold_key("")
+        self._draw()
 
     def _on_change(self, _: Any = None) -> None:
         is_hosted = self._kind.value == HOSTED
@@ -86,86 +101,80 @@ class _Chooser:
     def _hold_key(self, key: str) -> None:
         remember(key)
         self._typed_key = key
-        self._key.placeholder = "received, and hidden" if key else "paste it here"
+        without_one = "saved already for this address" if key_for(self._address.value or "none") else "paste it here"
+        self._key.placeholder = "received, and hidden" if key else without_one
 
-    def _start(self, action: Callable[[], None]) -> None:
-        def work() -> None:
+    def _start(self, action: Callable[[], Awaitable[None]]) -> None:
+        """The work is a task of the kernel's event loop, so a click on Stop can cancel it at once."""
+
+        async def work() -> None:
             try:
-                action()
-            except (_Unfinished, openai.OpenAIError, OSError, ValueError) as error:
+                await action()
+            except (openai.OpenAIError, OSError, ValueError) as error:
                 self._say(RED, "✗ Nothing was saved.", str(error))
             finally:
-                self._work = None
-                self._draw()
+                if self._work is asyncio.current_task():
+                    self._work = None
+                    self._draw()
 
         if not self._work:  # a second click would be a second request
-            self._work = Stoppable(work)
+            self._work = asyncio.create_task(work())
             self._say(BLUE, "Asking…", "")
-            self._work.start()
 
     def _on_stop(self) -> None:
-        if work := self._work:
-            self._say(GREY, "Stopping…", "")
-            threading.Thread(target=self._wait_until_stopped, args=[work], daemon=True).start()
+        if self._work:
+            self._work.cancel()
+            self._work = None
+            self._say(GREY, "Stopped.", "What was downloaded is kept." if self._kind.value == LOCAL else "")
 
-    def _wait_until_stopped(self, work: Stoppable) -> None:
-        work.stop()
-        work.join()
-        self._say(GREY, "Stopped.", "What was downloaded is kept." * (self._kind.value == LOCAL))
-
-    def _list_models(self) -> None:
-        names = choices.models_at(self._url())
-        self._pulled.options = names
+    async def _list_models(self) -> None:
+        self._pulled.options = names = await choices.models_at(self._url())
         if not names:
-            raise _Unfinished("That Ollama has no models yet. In a terminal, `ollama pull` one that supports tools.")
+            raise ValueError("That Ollama has no models yet. In a terminal, `ollama pull` one that supports tools.")
         self._pulled.value = names[0]
         self._say(BLUE, f"It has {counted(len(names), 'model')}.", "Pick one, and try it.")
 
-    def _try_and_save(self) -> None:
+    async def _try_and_save(self) -> None:
         choice = self._choice()
         listener.set(self._progress_listener())
-        reply = plain(choices.try_out(choice))
-        path, overruled = choices.save(choice)
-        colour, title = GREEN, "✓ It works."
-        if calls := calls_of(reply):
-            lines = [
-                f'To "{QUESTION}" it replied with the call `{shorten(calls[0].name)}({shorten(calls[0].arguments)})`.'
-            ]
+        reply = plain(await choices.try_out(choice))
+        path = os.path.relpath(choices.save(choice))
+        calls = calls_of(reply)
+        written = ", ".join(f"`{shorten(call.name)}({shorten(call.arguments)})`" for call in calls[:3])
+        said = f"replied with the call {written}." if calls else f"said: {shorten(text_of(reply), 200)}"
+        lines = f'To "{QUESTION}" it {said}\nThe choice is saved in `{path}`. Run a lesson\'s set-up cell to use it.'
+        if calls and all(map(_can_be_run, calls)):
+            self._say(GREEN, "✓ It works.", lines)
         else:
-            colour, title = AMBER, "It answers, but it made no call."
-            lines = [
-                f'To "{QUESTION}" it said: {shorten(text_of(reply), 200)}',
-                "The lessons need a model that calls tools.",
-            ]
-        lines.append(f"The choice is saved in `{os.path.relpath(path)}`. Run a lesson's set-up cell again to use it.")
-        if overruled:
-            colour, title = AMBER, "Saved, but not in effect."
-            lines.append(f"Your environment sets {in_words(overruled)}, and wins. Unset that, and restart JupyterLab.")
-        self._say(colour, title, "\n".join(lines))
+            title = "It answers, but its call cannot be run." if calls else "It answers, but it made no call."
+            self._say(AMBER, title, f"{lines}\nThe lessons need a model that calls tools correctly.")
 
     def _choice(self) -> Choice:
         kind = self._kind.value
         if kind not in (OLLAMA, HOSTED):
             return Choice("" if kind == DEFAULT else kind)
         url, name = self._url(), (self._name.value if kind == HOSTED else self._pulled.value or "").strip()
-        if not name or name.lower() == PRACTICE:
-            raise _Unfinished(
+        if not name or name.lower() == "practice":
+            raise ValueError(
                 "Type the model's name as the provider spells it." if kind == HOSTED else "List its models."
             )
-        key = self._typed_key or choices.saved_key_for(url)
+        key = self._typed_key or key_for(url)
         if not key and url in PROVIDERS.values():
-            raise _Unfinished("Paste the provider's API key first.")
+            raise ValueError("Paste the provider's API key first.")
         return Choice(name, url, key)
 
     def _url(self) -> str:
         if not self._address.value.strip():
-            raise _Unfinished("Type the server's address, which usually ends in /v1.")
-        return str(self._address.value.strip())
+            raise ValueError("Type the server's address, which usually ends in /v1.")
+        return str(self._address.value.strip().rstrip("/"))
 
     def _progress_listener(self) -> Callable[[str, bool], None]:
         lasting: list[str] = []
+        work = self._work
 
         def listen(text: str, is_passing: bool) -> None:
+            if work is not self._work:
+                raise asyncio.CancelledError  # the download has a thread, which only it can end
             words = span("white-space:pre-wrap", "\n".join([*lasting, text]))
             self._tell(banner(BLUE, "Please wait.", div("", words)), self._news if is_passing else text)
             if not is_passing:
@@ -185,10 +194,10 @@ class _Chooser:
         kind = self._kind.value
         name, words = _KINDS[kind]
         fields = {
-            OLLAMA: [self._address, self._list, *[self._pulled] * bool(self._pulled.options)],
+            OLLAMA: [self._address, self._list, *([self._pulled] if self._pulled.options else [])],
             HOSTED: [self._provider, self._address, self._name, self._key],
         }.get(kind, [])
-        buttons = [self._try, *[self._stop] * bool(self._work)]
+        buttons = [self._try, self._stop] if self._work else [self._try]
         if kind == HOSTED and any(
             name.startswith("BINDER_") and name.endswith(("_URL", "_HOST")) for name in os.environ
         ):
@@ -200,11 +209,9 @@ class _Chooser:
         self._live.offer(self._kind, *fields, *buttons)
 
 
-def _kind_in_use() -> str:
-    model = setting("COURSE_MODEL").lower()
-    if model in ("", PRACTICE, LOCAL):
-        return model or DEFAULT
-    return OLLAMA if ":11434" in setting("OPENAI_BASE_URL") else HOSTED
+def _can_be_run(call: Call) -> bool:
+    arguments = parse_json(call.arguments)
+    return call.name == "get_weather" and isinstance(dig(arguments, "city"), str) and len(arguments) == 1
 
 
 def _in_use() -> str:

@@ -2,7 +2,6 @@
 
 import asyncio
 
-import agents
 import pytest
 
 from course_lib import connect_async, scripted_async
@@ -11,14 +10,20 @@ from course_lib.toolbox import get_weather
 SCRIPT = [[("get_weather", {"city": "Tokyo"}), ("get_weather", {"city": "Paris"})], "In Paris it is 11 °C."]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_streamed", [False, True])
-@pytest.mark.parametrize("api", [agents.OpenAIChatCompletionsModel, agents.OpenAIResponsesModel])
+@pytest.mark.parametrize("api", ["OpenAIChatCompletionsModel", "OpenAIResponsesModel"])
 @pytest.mark.parametrize("make", [lambda: connect_async("practice"), lambda: scripted_async(SCRIPT)])
 def test_openai_agents_runs_its_loop(make, api, is_streamed):
+    import agents
+
     agents.set_tracing_disabled(True)
     client, model = make()
     agent = agents.Agent(
-        "Forecaster", instructions="Be brief.", model=api(model, client), tools=[agents.function_tool(get_weather)]
+        "Forecaster",
+        instructions="Be brief.",
+        model=getattr(agents, api)(model, client),
+        tools=[agents.function_tool(get_weather)],
     )
 
     async def run(question):

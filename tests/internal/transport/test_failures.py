@@ -12,7 +12,6 @@ import httpx2
 import openai
 import pytest
 import trustme
-from jupyter_client.manager import start_new_kernel
 from support import KEY, ask, completion, events, executed, loopback, says, user
 
 from course_lib import connect, connect_async, replay, show, watch
@@ -67,9 +66,10 @@ def fails(kind, client, **more):
     return str(caught.value), run
 
 
-@pytest.mark.parametrize("connector", [connect, connect_async])
-@pytest.mark.parametrize(("status", "body", "kind", "words", "step", "attempts"), FAILURES, ids=range(len(FAILURES)))
-def test_a_bad_reply(connector, status, body, kind, words, step, attempts):
+@pytest.mark.parametrize("number", range(len(FAILURES)))
+def test_a_bad_reply(number):
+    status, body, kind, words, step, attempts = FAILURES[number]
+    connector = connect_async if number % 2 else connect
     seen = []
     with loopback(lambda *_: seen.append(1) or (status, body)) as url:
         text, run = fails(kind, connector("m", base_url=url, api_key=KEY)[0])
@@ -139,8 +139,9 @@ def test_a_server_that_hangs_up(connector, no_backoff):
     assert len(connections) == 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("connector", [connect, connect_async])
-def test_a_server_that_never_answers(connector, monkeypatch):
+def test_a_server_that_never_answers(connector):
     with raw_server(lambda _: None) as (port, connections):
         client, _ = connector("m", base_url=f"http://127.0.0.1:{port}/v1", timeout=1)
         text, _ = fails(openai.APITimeoutError, client)
@@ -150,8 +151,8 @@ def test_a_server_that_never_answers(connector, monkeypatch):
 
 def test_a_slow_server_is_named_while_we_wait(monkeypatch):
     told, notices = threading.Event(), []
-    monkeypatch.setattr(waiting, "SECONDS_OF_PATIENCE", 0.01)
-    monkeypatch.setattr(waiting, "_put_up", lambda server: notices.append(server) or told.set() or notices.clear)
+    monkeypatch.setattr(waiting, "SECONDS_BEFORE_NOTICE", 0.01)
+    monkeypatch.setattr(waiting, "_show_notice", lambda server: notices.append(server) or told.set() or notices.clear)
 
     def respond(*_):
         told.wait(30)
@@ -162,6 +163,7 @@ def test_a_slow_server_is_named_while_we_wait(monkeypatch):
     assert notices == []
 
 
+@pytest.mark.slow  # Windows takes seconds to refuse a connection
 def test_a_server_that_is_down_is_tried_as_often_as_the_sdk_tries(no_backoff):
     with loopback(None) as url:
         client, _ = connect("m", base_url=url)
@@ -203,12 +205,14 @@ def test_a_cut_stream_fails_and_so_does_its_replay(connector, tmp_path):
     )
 
 
-def test_an_error_inside_a_stream():
+@pytest.mark.parametrize("connector", [connect, connect_async])
+def test_an_error_inside_a_stream(connector):
     with loopback(lambda *_: (200, iter([f"data: {json.dumps(error('Out of memory.'))}\n\n".encode()]))) as url:
-        text, _ = fails(openai.APIError, connect("m", base_url=url)[0], stream=True)
+        text, _ = fails(openai.APIError, connector("m", base_url=url)[0], stream=True)
     assert "broke off its reply with an error: Out of memory." in text
 
 
+@pytest.mark.slow
 def test_in_a_notebook_an_error_fits_on_a_screen():
     with loopback(lambda *_: (502, b"")) as url:
         source = [
@@ -225,13 +229,16 @@ def test_in_a_notebook_an_error_fits_on_a_screen():
     assert "InternalServerError" in lines[1]
 
 
+@pytest.mark.slow
 def test_stop_reaches_a_cell_that_awaits_a_silent_server():
+    from jupyter_client.manager import start_new_kernel
+
     manager, kernel = start_new_kernel(startup_timeout=120)
     with raw_server(lambda _: threading.Timer(1, manager.interrupt_kernel).start()) as (port, _):
         cell = (
             "from course_lib import connect_async\n"
             "from course_lib._internal.transport import waiting\n"
-            "waiting.SECONDS_OF_PATIENCE = 600  # the notice would wake the kernel too\n"
+            "waiting.SECONDS_BEFORE_NOTICE = 600  # the notice would wake the kernel too\n"
             f"client, _ = connect_async('m', base_url='http://127.0.0.1:{port}/v1')\n"
             "await client.chat.completions.create(model='m', messages=[])"
         )

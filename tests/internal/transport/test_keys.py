@@ -22,7 +22,7 @@ def no_key_known(monkeypatch):
 
 def everything_of(run, folder):
     run.save(folder / "run.json")
-    return repr(show(run)) + show(run)._repr_html_() + (folder / "run.json").read_text()
+    return repr(show(run)) + show(run)._repr_html_() + (folder / "run.json").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(
@@ -53,20 +53,40 @@ def test_the_program_gets_the_reply_as_it_was_sent(key):
     assert (key in repr(show(run))) == (key == "anything")
 
 
-@pytest.mark.parametrize("size", [1, 3, 20])
-def test_a_key_that_is_streamed_in_fragments(size, tmp_path):
-    text = f"It is s{KEY}, not sk-test/0."
+@pytest.mark.parametrize(
+    ("key", "where", "size"),
+    [
+        (KEY, "client", 1),
+        (KEY, "client", 20),
+        (KEY, "environment", 3),
+        ("hunter22", "environment", 2),
+        ("sk-" + "a1" * 20, "nowhere", 25),
+    ],
+)
+def test_a_key_that_is_streamed_in_fragments(key, where, size, tmp_path, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", key if where == "environment" else "")
+    text = f"It is {key}, not sk-test/0."
     pieces = [text[start : start + size] for start in range(0, len(text), size)]
     deltas = [{"content": piece} for piece in pieces]
     deltas += [{"tool_calls": [{"index": n, "function": {"arguments": piece}}]} for piece in pieces for n in (0, 1)]
     with loopback(lambda *_: (200, events(deltas))) as url:
-        client, _ = connect("m", base_url=url, api_key=KEY)
+        client, _ = connect("m", base_url=url, api_key=key if where == "client" else "")
         with watch(client) as run:
             assert "".join(chunk.choices[0].delta.content or "" for chunk in ask(client, stream=True)) == text
     run.save(tmp_path / "run.json")
     saved = reply_of(Run.load(tmp_path / "run.json").exchanges[0].response)
     texts = [saved["content"], *(call["function"]["arguments"] for call in saved["tool_calls"])]
-    assert texts == ["It is ssk-test/012[key hidden], not sk-test/0."] * 3
+    assert texts == ["It is [key hidden], not sk-test/0."] * 3
+    assert reply_of(run.exchanges[0].response) == saved
+
+
+def test_a_stream_that_is_left_in_the_middle_of_a_key(tmp_path):
+    with loopback(lambda *_: (200, events([{"content": letter} for letter in KEY]))) as url:
+        client, _ = connect("m", base_url=url, api_key=KEY)
+        with watch(client) as run, ask(client, stream=True) as stream:
+            assert "".join(next(stream).choices[0].delta.content for _ in KEY[:-1]) == KEY[:-1]
+            assert KEY[:12] not in everything_of(run, tmp_path)
+    assert reply_of(Run.load(tmp_path / "run.json").exchanges[0].response)["content"] == "[key hidden]"
 
 
 @pytest.mark.parametrize(

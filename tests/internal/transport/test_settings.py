@@ -1,11 +1,11 @@
 """`.env` as people really save and type it."""
 
 import pytest
-from support import KEY, ROOT, ask, loopback
+from support import KEY, ROOT, ask, completion, loopback, says
 
 from course_lib import connect, watch
 from course_lib._internal.backends.practice import serve
-from course_lib._internal.transport import announcing
+from course_lib._internal.transport import settings
 from course_lib._internal.transport.settings import setting
 
 
@@ -15,7 +15,7 @@ def env_file(tmp_path, monkeypatch):
         monkeypatch.delenv(name)
     (tmp_path / "course" / "notebooks").mkdir(parents=True)
     monkeypatch.chdir(tmp_path / "course" / "notebooks")
-    monkeypatch.setattr(announcing, "kernel_shell", lambda: True)
+    monkeypatch.setattr(settings, "kernel_shell", lambda: True)
     return tmp_path / "course" / ".env"
 
 
@@ -37,6 +37,34 @@ def test_the_environment_wins_and_the_example_is_offline(env_file, monkeypatch):
     env_file.write_text("COURSE_MODEL=tiny")
     monkeypatch.setenv("COURSE_MODEL", "practice")
     assert connect()[1] == "practice"
+
+
+@pytest.mark.parametrize(
+    ("exported", "in_file", "expected"),
+    [
+        ({"KEY": "exported"}, {"URL": "here", "KEY": "saved"}, "saved"),
+        ({"KEY": "exported"}, {"URL": "here"}, "no-key"),
+        ({"KEY": "exported"}, {"URL": "here", "KEY": "${OPENAI_API_KEY}"}, "exported"),
+        ({"KEY": "exported", "URL": "here"}, {"URL": "here", "KEY": "saved"}, "exported"),
+        ({"URL": "here"}, {"URL": "here", "KEY": "saved"}, "saved"),
+        ({"URL": "here"}, {"KEY": "saved"}, "no-key"),
+        ({"URL": "here"}, {"URL": "another", "KEY": "saved"}, "no-key"),
+        ({"KEY": "exported"}, {"URL": "another", "KEY": "saved"}, "no-key"),
+    ],
+)
+def test_a_key_goes_only_to_the_server_that_is_set_with_it(exported, in_file, expected, env_file, monkeypatch):
+    names = {"KEY": "OPENAI_API_KEY", "URL": "OPENAI_BASE_URL"}
+    with (
+        loopback(lambda _, __, headers: (200, completion(says(headers["authorization"])))) as url,
+        loopback(None) as another,
+    ):
+        urls = {"here": url, "another": another}
+        for name, value in exported.items():
+            monkeypatch.setenv(names[name], urls.get(value, value))
+        lines = [f"{names[name]}={urls.get(value, value)}\n" for name, value in in_file.items()]
+        env_file.write_text("".join(lines), encoding="utf-8")
+        client, _ = connect("m", base_url=url)
+        assert ask(client).choices[0].message.content == f"Bearer {expected}"
 
 
 def test_a_file_further_up_does_not_hide_the_courses_own(env_file):

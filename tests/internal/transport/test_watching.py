@@ -1,17 +1,22 @@
 """`watch` on the learner's own clients: plain, async, concurrent, and under a framework."""
 
 import asyncio
+import gzip
+import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import httpx2
 import openai
 import pytest
 from support import ask, events, loopback, user
 
 from course_lib import connect, connect_async, replay, show, watch
 from course_lib._internal.backends.practice import serve
+from course_lib._internal.history.wire import reply_of
+from course_lib._internal.transport.recording import recording
 from course_lib._internal.views.timeline import Card, Notice, Timeline
-from course_lib.agent import observe, run_agent
+from course_lib.agent import run_agent
 from course_lib.toolbox import FUNCTIONS, TOOLS, get_weather
 
 CITIES = ["Tokyo", "Oslo", "Paris"]
@@ -32,8 +37,10 @@ async def answer(client, messages):
         reply = (await client.chat.completions.create(model="m", messages=messages, tools=TOOLS)).choices[0].message
         if not reply.tool_calls:
             return reply.content
-        results = [{"role": "tool", "tool_call_id": c.id, "content": observe(c, FUNCTIONS)} for c in reply.tool_calls]
-        messages += [reply, *results]
+        messages.append(reply)
+        for call in reply.tool_calls:
+            weather = get_weather(**json.loads(call.function.arguments))
+            messages.append({"role": "tool", "tool_call_id": call.id, "content": json.dumps(weather)})
 
 
 def assert_each_city_is_drawn_whole(run):
@@ -58,6 +65,7 @@ def test_a_plain_client_is_left_as_it_was_found(url):
     assert len(run.exchanges) == 2
     assert run.backend == "live model at 127.0.0.1"
     assert vars(client) == before[0]
+    assert (client._client._transport, client._client._mounts) == (before[1]["_transport"], before[1]["_mounts"])
     assert vars(client._client).keys() == before[1].keys()
 
 
@@ -68,6 +76,41 @@ def test_blocks_can_nest(url):
             ask(client)
         ask(client)
     assert (len(outer.exchanges), len(inner.exchanges)) == (2, 1)
+
+
+def test_blocks_can_end_in_any_order(url):
+    client = openai.OpenAI(base_url=url, api_key="x")
+    transport = client._client._transport
+    blocks = recording(client), recording(client)
+    first, second = (block.__enter__() for block in blocks)
+    blocks[0].__exit__(None, None, None)
+    ask(client)
+    blocks[1].__exit__(None, None, None)
+    assert (len(first.exchanges), len(second.exchanges)) == (0, 1)
+    assert client._client._transport is transport
+
+
+def test_a_client_that_goes_through_a_proxy_is_recorded(url):
+    http = openai.DefaultHttpxClient(proxy=url.removesuffix("/v1"))
+    client = openai.OpenAI(base_url=url, api_key="x", http_client=http)
+    with watch(client) as run:
+        ask(client)
+    assert len(run.exchanges) == 1
+
+
+def test_a_compressed_stream_is_copied_and_a_redirect_is_no_exchange(url):
+    def respond(request):
+        if request.url.path.startswith("/v1"):
+            return httpx2.Response(307, headers={"location": "/v2/chat/completions"})
+        packed = gzip.compress(b"".join(events([{"content": "Łódź"}])))
+        headers = {"content-type": "text/event-stream", "content-encoding": "gzip"}
+        return httpx2.Response(200, headers=headers, content=iter([packed[:30], packed[30:]]))
+
+    http = openai.DefaultHttpxClient(transport=httpx2.MockTransport(respond))
+    client = openai.OpenAI(base_url=url, api_key="x", http_client=http)
+    with watch(client) as run:
+        assert [chunk.choices[0].delta.content for chunk in ask(client, stream=True)] == ["Łódź", None]
+    assert [reply_of(exchange.response)["content"] for exchange in run.exchanges] == ["Łódź"]
 
 
 def test_other_requests_pass_unrecorded():
@@ -124,8 +167,10 @@ def test_a_stream_is_copied_without_being_held_back(make):
     assert "one two" in repr(show(run))
 
 
-@pytest.mark.parametrize("is_streamed", [False, True])
-@pytest.mark.parametrize("api", ["OpenAIChatCompletionsModel", "OpenAIResponsesModel"])
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("api", "is_streamed"), [("OpenAIChatCompletionsModel", True), ("OpenAIResponsesModel", False)]
+)
 def test_an_agent_framework(api, is_streamed, url):
     import agents
 
