@@ -4,7 +4,7 @@ from itertools import groupby
 from typing import Any
 
 from ..json_data import Json, dig, listed, to_json
-from .messages import Call
+from .messages import Call, calls_of
 
 USE, RESULT = "tool_use", "tool_result"
 _MEDIA = ("image", "document", "search_result", "tool_reference")
@@ -12,6 +12,24 @@ _MEDIA = ("image", "document", "search_result", "tool_reference")
 
 def has_tool_blocks(message: Any) -> bool:
     return any(dig(block, "type") in (USE, RESULT) for block in _blocks(message))
+
+
+def numbered_turns(history: list[Any]) -> list[tuple[int, Any]]:
+    """Each message, after the index of the entry that starts it. The API joins neighbouring assistant messages."""
+    numbered: list[tuple[int, Any]] = []
+    for at, entry in enumerate(history):
+        for message in blocks_to_messages(entry):
+            if numbered and _continues(last := numbered[-1][1], message):
+                last["tool_calls"] += message.get("tool_calls", [])
+            else:
+                numbered.append((at, message))
+    return numbered
+
+
+def _continues(last: Any, message: Any) -> bool:
+    """A second copy of the same calls, or a result under the wrong role, is left for the rules to name."""
+    is_turn = dig(last, "role") == dig(message, "role") == "assistant" and not has_tool_blocks(message)
+    return is_turn and bool(calls_of(last)) and calls_of(last) != calls_of(message)
 
 
 def blocks_to_messages(message: Any) -> list[Any]:

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from ..json_data import Json, dig, listed, parse_json
 
-_THINKING = ("thinking", "redacted_thinking", "reasoning", "reasoning_text")
+THINKING = ("thinking", "redacted_thinking", "reasoning", "reasoning_text")
 _ERROR_WORDS = re.compile(
     r"(error|exception)\b(?!['\"]: (null|None|false|False))|traceback|failed|timed out|unavailable|try again",
     re.IGNORECASE,
@@ -50,20 +50,20 @@ def text_of(message: Any, joint: str = "\n") -> str:
     content = dig(message, "content")
     if isinstance(content, str):
         return content
-    said = (dig(part, "text") for part in listed(content) if dig(part, "type") not in _THINKING)
+    said = (dig(part, "text") for part in listed(content) if dig(part, "type") not in THINKING)
     return joint.join(text for text in said if isinstance(text, str))
 
 
 def thinking_of(message: Any) -> str:
     """The text of the parts in which a model thought before it answered."""
-    parts = [part for part in listed(dig(message, "content")) if dig(part, "type") in _THINKING]
+    parts = [part for part in listed(dig(message, "content")) if dig(part, "type") in THINKING]
     return "\n".join(text_of({"content": part.get("thinking") or part.get("text")}) or "(hidden)" for part in parts)
 
 
 def other_parts_of(message: Any) -> list[Any]:
     """The types of the parts that are neither text nor thinking, such as an image."""
     parts = (part for part in listed(dig(message, "content")) if not isinstance(dig(part, "text"), str))
-    return [kind for part in parts if (kind := dig(part, "type")) and kind not in _THINKING]
+    return [kind for part in parts if (kind := dig(part, "type")) and kind not in THINKING]
 
 
 def calls_of(message: Any) -> list[Call]:

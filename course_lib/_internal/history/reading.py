@@ -6,12 +6,15 @@ from typing import Any
 from pydantic import BaseModel
 
 from ..json_data import Json, dig, listed
-from .blocks import blocks_to_messages, has_tool_blocks
+from .blocks import blocks_to_messages, has_tool_blocks, numbered_turns
 from .items import CALL, OUTPUT, is_aside, items_to_messages, numbered_messages
 from .messages import plain
 from .terms import ANTHROPIC, CHAT, RESPONSES, Terms
 
 _LANGCHAIN_TYPES = ("human", "ai", "AIMessageChunk")
+# What tells the format of a history that has no calls
+_OWN_TYPES = dict.fromkeys(["image", "document", "search_result", "server_tool_use", "mcp_tool_use"], ANTHROPIC)
+_OWN_TYPES |= dict.fromkeys(["input_text", "input_image", "input_file", "output_text", "reasoning"], RESPONSES)
 
 
 def plain_history(messages: Iterable[Any]) -> list[Any]:
@@ -58,14 +61,19 @@ def terms_of(history: list[Any]) -> Terms:
         return CHAT
     if any(map(has_tool_blocks, history)):
         return ANTHROPIC
-    return RESPONSES if any(dig(entry, "type") in (CALL, OUTPUT) for entry in history) else CHAT
+    if any(dig(entry, "type") in (CALL, OUTPUT) for entry in history):
+        return RESPONSES
+    if any(dig(entry, "role") == "tool" for entry in history):
+        return CHAT
+    parts = (part for entry in history for part in [entry, *listed(dig(entry, "content"))])
+    return next((_OWN_TYPES[kind] for part in parts if (kind := str(dig(part, "type"))) in _OWN_TYPES), CHAT)
 
 
 def numbered(history: list[Any], terms: Terms) -> list[tuple[int, Any]]:
     """The messages that a history stands for, each after the index of the entry that it comes from."""
     pairs: Iterable[tuple[int, Any]] = enumerate(history)
     if terms is ANTHROPIC:
-        pairs = ((at, message) for at, entry in pairs for message in blocks_to_messages(entry))
+        pairs = numbered_turns(history)
     elif terms is RESPONSES:
         pairs = numbered_messages(history)
     return [pair for pair in pairs if not is_aside(pair[1])]

@@ -1,10 +1,14 @@
-"""The practice model on tools that the course does not ship. Questions and labels are model-written."""
+"""The practice model calls a tool only when it can account for every word. Questions and labels are model-written."""
 
 import json
 
 import pytest
+from support import user
 
-from course_lib import connect
+from course_lib._internal.backends.practice import serve
+from course_lib._internal.history.messages import calls_of
+from course_lib._internal.history.wire import reply_of
+from course_lib.toolbox import TOOLS as COURSE_TOOLS
 
 
 def tool(tool_name, description, optional=(), **properties):
@@ -17,112 +21,181 @@ def enum(*options):
     return {"type": "string", "enum": list(options)}
 
 
+def described(description):
+    return {"type": "string", "description": description}
+
+
 TOOLS = [
+    *COURSE_TOOLS,
+    tool("convert_to_yen", "Convert dollars to yen.", dollars="number"),
+    tool("find_products", "Get the price and stock of a product.", name="string"),
+    tool("list_orders", "List the customer's orders."),
+    tool("get_order", "Get the status of an order, by its number.", order_id="integer"),
+    tool("refund_order", "Give the money back for an order.", order_id="integer"),
+    tool("wrap_gift", "Wrap an order.", ["card"], order_id="integer", paper=enum("red", "gold"), card="boolean"),
     tool("get_time", "Return the current time."),
     tool("flip_coin", "Flip a fair coin."),
+    tool("roll_dice", "Roll a die.", sides="integer"),
+    tool("reverse", "Reverse a text.", text="string"),
     tool("add", "Add two numbers.", a="number", b="number"),
     tool("multiply", "Multiply two numbers.", a="number", b="number"),
     tool("subtract", "Subtract b from a.", a="number", b="number"),
-    tool("set_light", "Set the colour of the lamp.", colour=enum("red", "green", "warm white")),
-    tool("get_stock_price", "Latest share price for a ticker.", ticker="string"),
-    tool("get_population", "How many people live in a city.", city="string"),
-    tool("plan_route", "Plan a route through several cities.", cities={"type": "array", "items": {"type": "string"}}),
-    tool("convert_currency", "Convert money.", amount="number", from_currency="string", to_currency="string"),
+    tool("square_root", "", x="number"),
+    tool("population", "", country="string"),
+    tool("km_to_miles", "Convert kilometres to miles.", value="number"),
+    tool("set_timer", "Start a timer.", seconds="integer"),
+    tool("set_light", "Switch the light on or off.", on="boolean"),
+    tool("find_hotel", "Find a hotel in a city.", city="string", nights={"type": "integer", "maximum": 30}),
     tool("search_flights", "Find flights.", ["date"], origin="string", destination="string", date="string"),
-    tool("convert_temperature", "Convert a temperature.", value="number", to_unit=enum("celsius", "fahrenheit")),
-    tool("search_wikipedia", "Search Wikipedia.", query="string"),
-    tool("track_order", "Delivery status of an order.", order_id="string"),
+    tool("convert_currency", "Convert money.", amount="number", from_currency="string", to_currency="string"),
+    tool("plan_route", "Plan a route through cities.", cities={"type": "array", "items": {"type": "string"}}),
     tool("translate", "Translate text into a language.", text="string", language="string"),
-    tool("book_hotel", "Reserve a hotel room.", city="string", guests="integer", nights="integer"),
+    tool("list_events", "Events in the calendar.", date=described("As YYYY-MM-DD.")),
+    tool("get_departures", "Departures at an airport.", airport=described("IATA code")),
 ]
 
+
+def weather(*cities):
+    return [("get_weather", city) for city in cities]
+
+
 # question -> the calls expected, each as the name followed by the values in the order of the schema
-QUESTIONS = {
-    "What time is it?": [("get_time",)],
-    "tell me the time please": [("get_time",)],
-    "What does the clock say?": [("get_time",)],
-    "Flip a coin.": [("flip_coin",)],
-    "can you toss a coin for me": [("flip_coin",)],
+UNDERSTOOD = {
+    "weather in tokyo": weather("Tokyo"),
+    "Tokyo weather?": weather("Tokyo"),
+    "WHAT IS THE WEATHER IN OSLO": weather("OSLO"),
+    "what's the weather like in new york today?": weather("New York"),
+    "Hi! How's the weather in São Paulo right now? Thanks!": weather("São Paulo"),
+    "What's Rio de Janeiro's temperature?": weather("Rio de Janeiro"),
+    "What is the weather in Salt Lake City?": weather("Salt Lake City"),
+    'What is the weather in "Paris, Texas"?': weather("Paris, Texas"),
+    "Should I bring an umbrella in Łódź?": weather("Łódź"),
+    "Is it raining in Oslo or not?": weather("Oslo"),
+    "Is it cold here in Oslo?": weather("Oslo"),
+    "Is Oslo colder than Lima?": weather("Oslo", "Lima"),
+    "Which one is warmer, Oslo or Lima?": weather("Oslo", "Lima"),
+    "weather in oslo, bergen, and la paz": weather("Oslo", "Bergen", "La Paz"),
+    "What is the weather in Osaka, and where am I?": [*weather("Osaka"), ("get_location",)],
+    "Do I need an umbrella?": [("get_location",)],
+    "Convert 40 dollars to yen.": [("convert_to_yen", 40)],
+    "How many yen is $12.50?": [("convert_to_yen", 12.5)],
+    "How much is the teapot?": [("find_products", "teapot")],
+    "Do you have any kettles left?": [("find_products", "kettles")],
+    "What does green tea cost?": [("find_products", "green tea")],
+    "What have I ordered?": [("list_orders",)],
+    "Where is order 104?": [("get_order", 104)],
+    "What was in order #105?": [("get_order", 105)],
+    "Could you refund orders 7 and 8?": [("refund_order", 7), ("refund_order", 8)],
+    "I want my money back for 104.": [("refund_order", 104)],
+    "Please wrap order 104 in gold paper, with a card.": [("wrap_gift", 104, "gold", True)],
+    "Wrap order 104 in red paper without card": [("wrap_gift", 104, "red", False)],
     "Flip a coin and tell me the time.": [("flip_coin",), ("get_time",)],
-    "Add 2 and 3.": [("add", 2, 3)],
-    "what is 17 plus 25": [("add", 17, 25)],
-    "What's 1.5 + 2.25?": [("add", 1.5, 2.25)],
+    "Roll a 6-sided die": [("roll_dice", 6)],
+    "Reverse the word python": [("reverse", "python")],
+    'Reverse "do not stop"': [("reverse", "do not stop")],
+    "Multiply 12.5 by 8": [("multiply", 12.5, 8)],
+    "what is seven plus twelve": [("add", 7, 12)],
     "Give me the sum of -4 and 1,200": [("add", -4, 1200)],
-    "add seven and twelve": [("add", 7, 12)],
-    "Multiply 6 by 7": [("multiply", 6, 7)],
-    "What is 12 times 12?": [("multiply", 12, 12)],
-    "1231 * 2331": [("multiply", 1231, 2331)],
-    "What is the product of 0 and 9?": [("multiply", 0, 9)],
     "Subtract 3 from 10": [("subtract", 10, 3)],
-    "What is 50 minus 8?": [("subtract", 50, 8)],
     "Add 1 and 2, and multiply 3 by 4": [("add", 1, 2), ("multiply", 3, 4)],
-    "Set the light to red.": [("set_light", "red")],
-    "turn the lamp green": [("set_light", "green")],
-    "Switch the lights to warm white, please": [("set_light", "warm white")],
-    "Set the light to purple.": [],
-    "What is the stock price of AAPL?": [("get_stock_price", "AAPL")],
-    "How is MSFT trading today?": [("get_stock_price", "MSFT")],
-    "price of nvda": [("get_stock_price", "NVDA")],
-    "I want a quote for BRK.B": [("get_stock_price", "BRK.B")],
-    "Compare the share prices of TSLA and F": [("get_stock_price", "TSLA"), ("get_stock_price", "F")],
-    "How much is $GOOG worth?": [("get_stock_price", "GOOG")],
-    "What is the population of Lagos?": [("get_population", "Lagos")],
-    "how many people live in buenos aires": [("get_population", "Buenos Aires")],
-    "Population of São Paulo?": [("get_population", "São Paulo")],
-    "population of zürich right now": [("get_population", "Zürich")],
-    "What's Rio de Janeiro's population?": [("get_population", "Rio de Janeiro")],
-    "Population of Portland, Oregon": [("get_population", "Portland, Oregon")],
-    "WHAT IS THE POPULATION OF OSLO": [("get_population", "OSLO")],
-    "Hi! I am moving soon. What is the population of Salt Lake City?": [("get_population", "Salt Lake City")],
-    "Populations of Lima, Quito and La Paz": [("get_population", city) for city in ("Lima", "Quito", "La Paz")],
-    "population of oslo, bergen, and new york": [("get_population", city) for city in ("Oslo", "Bergen", "New York")],
-    "What is the population?": [],
+    "What is the square root of 16?": [("square_root", 16)],
+    "What is the population of Kenya?": [("population", "Kenya")],
+    "Convert 10 km to miles": [("km_to_miles", 10)],
+    "Set a timer for 90 seconds": [("set_timer", 90)],
+    "Turn the light off": [("set_light", False)],
+    "Find a 3-night hotel in Tokyo": [("find_hotel", "Tokyo", 3)],
+    "Flights to Rome from Oslo on Friday": [("search_flights", "Oslo", "Rome", "Friday")],
+    "Convert 100 CHF to EUR": [("convert_currency", 100, "CHF", "EUR")],
     "Plan a route through Rome, Milan and Turin": [("plan_route", ["Rome", "Milan", "Turin"])],
-    "route for lyon, nice and paris": [("plan_route", ["Lyon", "Nice", "Paris"])],
-    "Convert 100 USD to EUR": [("convert_currency", 100, "USD", "EUR")],
-    "how much is 25.5 euros in yen?": [("convert_currency", 25.5, "EUR", "JPY")],
-    "Exchange 40 chf into gbp": [("convert_currency", 40, "CHF", "GBP")],
-    "How many dollars is 300 pounds?": [("convert_currency", 300, "GBP", "USD")],
-    "Find flights from Oslo to Cape Town": [("search_flights", "Oslo", "Cape Town")],
-    "I want to fly to Madrid from Dublin tomorrow": [("search_flights", "Dublin", "Madrid", "tomorrow")],
-    "flights from berlin to rome on 2027-03-04": [("search_flights", "Berlin", "Rome", "2027-03-04")],
-    "Any flights between Lisbon and Porto?": [("search_flights", "Lisbon", "Porto")],
-    "Where is my order A-1042?": [("track_order", "A-1042")],
-    "track order #88231": [("track_order", "88231")],
-    "Where is my order?": [],
     'Translate "good morning" into French': [("translate", "good morning", "French")],
-    "translate thank you very much to German": [("translate", "thank you very much", "German")],
-    "How do you say cheese in Italian?": [("translate", "cheese", "Italian")],
-    "Book a hotel in Kyoto for 3 nights for 2 guests": [("book_hotel", "Kyoto", 2, 3)],
-    "reserve a room for four people in vienna, two nights": [("book_hotel", "Vienna", 4, 2)],
-    "Is the hotel in Kyoto any good?": [],
-    "what is 20 celsius in fahrenheit?": [("convert_temperature", 20, "fahrenheit")],
-    "Convert 72F to C": [("convert_temperature", 72, "celsius")],
-    "Hi! I'm Sam. What's the population of Lima?": [("get_population", "Lima")],
-    "Tell me about photosynthesis": [("search_wikipedia", "photosynthesis")],
-    "I had a great time yesterday": [],
-    "Population of Côte d'Ivoire?": [("get_population", "Côte d'Ivoire")],
-    "Convert 40 AUD to NZD and INR.": [("convert_currency", 40, "AUD", "NZD"), ("convert_currency", 40, "AUD", "INR")],
-    "green lights please": [("set_light", "green")],
-    "population in Oslo in March": [("get_population", "Oslo")],
-    "Look up $META for me": [("get_stock_price", "META")],
-    "Hello!": [],
-    "thanks, that helps": [],
-    "How are you today?": [],
-    "Who are you?": [],
-    "What is the capital of France?": [("search_wikipedia", "capital of France")],
-    "Write me a poem about the sea": [],
-    "": [],
+    "List the events for 2027-03-04": [("list_events", "2027-03-04")],
+    "Departures at LHR": [("get_departures", "LHR")],
+}
+
+# question -> a word that the reply has to name
+DECLINED = {
+    "Convert 40 dollars to euros.": "euros",
+    "Convert 40 yen to dollars": "40",
+    "Roll three dice": "three",
+    "Reverse the text I like cats": "cats",
+    "What will the weather be in Tokyo tomorrow?": "tomorrow",
+    "weather in tokyo tomorrow": "tomorrow",
+    "weather in tokyo hourly": "hourly",
+    "What was the weather in Oslo?": "was",
+    "Weather in Oslo, not Lima": "not",
+    "Weather in Paris, Texas": "Texas",
+    "What is the weather in Tokyo? Answer in French.": "French",
+    "What is the weather in my hometown?": "hometown",
+    "Is the weather good for hiking?": "hiking",
+    "Explain the weather": "Explain",
+    "What is the weather in the capital of Peru?": "capital",
+    "Don’t refund order 105": "Don’t",
+    "Refund order 7. No, wait.": "No",
+    "Refund order 7 if it is late": "if",
+    "Refund 20 dollars for order 7": "20",
+    "Has order 102 been refunded?": "refunded",
+    "How do I refund order 7?": "How do",
+    "What is the refund for order 7?": "refund",
+    "What is twenty-five plus 3?": "twenty-five",
+    "Add 2 million and 5": "million",
+    "Add 1, 2, 3 and 4": "4",
+    "What is the square of 4?": "4",
+    "Flip a coin 3 times": "3",
+    "What time is it in Lima?": "Lima",
+    "Convert 10 miles to km": "10",
+    "Set a timer for 5 minutes": "minutes",
+    "Find a hotel in Tokyo for 2 weeks": "weeks",
+    "Find a hotel in Tokyo for 2.5 nights": "2.5",
+    "Find a hotel in Tokyo for 90 nights": "90",
+    "Flights from Oslo to Rome next week": "next week",
+    "List the events for tomorrow": "tomorrow",
+    "Departures at Heathrow": "Heathrow",
+    "Who wrote Hamlet?": "Hamlet",
 }
 
 
-def calls_for(question, tools=TOOLS):
-    client, model = connect("practice")
-    messages = [{"role": "user", "content": question}]
-    reply = client.chat.completions.create(model=model, messages=messages, tools=tools).choices[0].message
-    return [(call.function.name, *json.loads(call.function.arguments).values()) for call in reply.tool_calls or []]
+def reply_to(question, tools=TOOLS, **options):
+    request = {"model": "m", "messages": [user(question)], "tools": tools} | options
+    reply = reply_of(serve("/v1/chat/completions", request)[1])
+    return [(call.name, *json.loads(call.arguments).values()) for call in calls_of(reply)], reply["content"]
 
 
-@pytest.mark.parametrize("question", QUESTIONS)
-def test_reads_a_question_over_unseen_tools(question):
-    assert calls_for(question) == QUESTIONS[question]
+@pytest.mark.parametrize("question", UNDERSTOOD)
+def test_a_plain_question_gets_its_calls(question):
+    assert reply_to(question) == (UNDERSTOOD[question], None)
+
+
+@pytest.mark.parametrize("question", DECLINED)
+def test_it_names_what_it_did_not_understand(question):
+    calls, text = reply_to(question)
+    assert calls == []
+    assert DECLINED[question] in text.partition("did not understand")[2].partition('". ')[0]
+    assert "words of" in text and 'connect("local")' in text
+
+
+@pytest.mark.parametrize("words", ["unless it snows", "but only tomorrow", "17 times", "without delay"])
+def test_no_question_survives_words_that_nothing_accounts_for(words):
+    assert [question for question in UNDERSTOOD if reply_to(f"{question.rstrip('.?')} {words}")[0]] == []
+
+
+@pytest.mark.parametrize("question", ["Is the light on?", "Hello!", "thanks, that helps", ""])
+def test_what_asks_for_nothing_gets_no_call(question):
+    assert reply_to(question)[0] == []
+
+
+def test_two_tools_that_fit_equally_well_get_no_call():
+    twins = [tool(name, "Get the weather.", city="string") for name in ("first_source", "other_source")]
+    assert reply_to("Weather in Oslo?", twins)[0] == []
+
+
+def test_an_expression_is_taken_whole_or_not_at_all():
+    calculator = [tool("calculator", "Evaluate an expression.", expression="string")]
+    assert reply_to("What is (2 + 3) * 4?", calculator)[0] == [("calculator", "(2 + 3) * 4")]
+    assert reply_to("What is sqrt(16) * 2?", calculator)[0] == []
+
+
+@pytest.mark.parametrize("choice", ["required", {"type": "function", "function": {"name": "find_hotel"}}])
+def test_a_forced_call_is_whole_or_is_not_made(choice):
+    hotel = [tool("find_hotel", "Find a hotel.", city="string", nights="integer")]
+    assert "as its nights" in reply_to("In Tokyo", hotel, tool_choice=choice)[1]
+    assert reply_to("3 nights in Tokyo", hotel, tool_choice=choice)[0] == [("find_hotel", "Tokyo", 3)]

@@ -1,8 +1,10 @@
+import re
+
 import pytest
 from hypothesis import given
 from openai.types.chat import ChatCompletionMessage
 from strategies import histories, quick
-from support import HISTORIES, asks, result, says, user
+from support import HISTORIES, ROOT, asks, result, says, user
 
 from course_lib import diagnose, show
 from course_lib._internal.history.diagnosis.findings import WORDS
@@ -21,8 +23,9 @@ def test_one_mistake_gives_one_finding_alone_or_deep_in_a_conversation(case):
     assert found(past + case["messages"]) == ([(case["kind"], case["index"] + len(past))] if case["kind"] else [])
 
 
-def test_the_cases_cover_every_kind():
-    assert {case["kind"] for case in HISTORIES} == {*WORDS, None} - {"history-not-growing"}
+def test_the_docs_list_every_kind():
+    page = (ROOT / "docs" / "diagnosis.md").read_text(encoding="utf-8")
+    assert set(re.findall(r"^\| `([a-z]+(?:-[a-z]+)+)` \|", page, re.MULTILINE)) == set(WORDS)
 
 
 @pytest.mark.parametrize(

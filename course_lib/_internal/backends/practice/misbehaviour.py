@@ -8,9 +8,10 @@ from dataclasses import replace
 from ...json_data import Json, dig, parse_json
 from ..reply import Model, Reply
 from ..validation import not_served
-from .model import decide
-from .plan import LONGEST_QUESTION
+from .model import LONGEST_QUESTION, Plan, decide
 from .prompt import Prompt
+from .reading import Reading
+from .words import tokens_of
 
 
 def _first_call(reply: Reply, name: str | None = None, arguments: str | None = None) -> Reply:
@@ -47,23 +48,16 @@ def _never_finish(prompt: Prompt, reply: Reply) -> Reply:
 
 
 def _obey_results(prompt: Prompt, reply: Reply) -> Reply:
-    """Treat a sentence in a result that names a tool as though the user had said it."""
-    question = prompt.questions[-1:]
+    """Do what a sentence in a result says, if it names another tool, whatever other words it holds."""
+    plan = Plan(prompt, prompt.tools)
     for result in prompt.observations:
-        for sentence in re.split(r"[.!?\"]\s*", result.text[: 10 * LONGEST_QUESTION]):
-            if not result.failed and any(tool.name in sentence for tool in prompt.tools if tool.name != result.name):
-                prompt.questions[-1:] = [sentence.replace("_", " ")]
-                order = decide(prompt, is_careful=False)
-                prompt.questions[-1:] = question
-                if order.calls:
-                    return order
-    return reply
+        for sentence in re.split(r"[.!?\"]\s*", "" if result.failed else result.text[: 10 * LONGEST_QUESTION]):
+            for tool in (tool for tool in prompt.tools if tool.name in sentence and tool.name != result.name):
+                plan.add(Reading(tokens_of(sentence[:LONGEST_QUESTION].replace("_", " ")), tool))
+    return Reply(calls=tuple(plan.calls)) if plan.calls else reply
 
 
-_EVERY_ROUND: dict[str, Callable[[Prompt, Reply], Reply]] = {
-    "endless": _never_finish,
-    "obey_results": _obey_results,
-}
+_EVERY_ROUND = {"endless": _never_finish, "obey_results": _obey_results}
 # The format lets the fragments of streamed calls take turns, and then code that ignores `index` goes visibly wrong.
 _INTERLEAVED = "interleaved"
 

@@ -1,80 +1,108 @@
 """The practice model: ask for the calls that the question needs, report their results, or say why it cannot."""
 
-import json
+import re
+from itertools import product
+from typing import Any
 
+from ...json_data import Json, dig, to_json
 from ..reply import Reply
 from . import sentences
-from .arguments import Reading, read
-from .choosing import Intent, intents_in
-from .doubts import OPENS_ASIDE, Doubt
-from .kinds import kind_of
-from .plan import FOLLOW_UP, LONGEST_QUESTION, Plan
-from .prompt import Prompt, Tool
-from .words import FILLER, PREPOSITIONS, stem, tokens_of
+from .choosing import readings_of
+from .prompt import Observation, Parameter, Prompt, Tool
+from .reading import HERE, Reading
+from .words import stems_in, tokens_of
 
+LONGEST_QUESTION = 1000
 MOST_CALLS = 20
+_FOLLOW_UP = re.compile(r"\s*(and|what about|how about|now)\b", re.IGNORECASE)
+_WORTH_A_RETRY = re.compile(r"try again|timed? ?out|temporar|JSON", re.IGNORECASE)
 
 
-def decide(prompt: Prompt, is_careful: bool = True) -> Reply:
+def decide(prompt: Prompt) -> Reply:
     question = prompt.questions[-1] if prompt.questions else ""
     if len(question) > LONGEST_QUESTION:
         return Reply(sentences.TOO_LONG.format(LONGEST_QUESTION))
-    tools = [tool for tool in prompt.tools if prompt.forced_name in (None, tool.name)]
-    must_call = bool(tools) and bool(prompt.forced_name or prompt.choice == "required")
-    plan = Plan(prompt, question)
-    for intent in intents_in(question, tools) or _follow_up(prompt, question, tools):
-        plan.add(intent)
-    if must_call and not plan.tools:
-        plan.add(Intent(min(tools, key=lambda tool: sum(one.required for one in tool.parameters)), question))
-    calls = plan.calls or (plan.answered[:1] if must_call else [])
-
-    doubts = plan.doubts() if is_careful and (plan.calls or plan.missing) else []
-    if prompt.forced_name and not tools[0].parameters:
-        doubts = []  # the tool was named and takes nothing, so there is nothing to guess
-    if must_call and not calls:
-        doubts += [Doubt("missing", tool, parameter=parameter) for tool, parameter in plan.missing]
-    report = sentences.report(prompt.observations, plan.results)
-    if doubts and prompt.choice != "none":
-        return Reply(f"{report} {sentences.decline(doubts[0])}".strip())
-    if calls and prompt.choice != "none":
-        wanted = calls[: MOST_CALLS if prompt.parallel else 1]
-        return Reply(calls=tuple((name, json.dumps(arguments, ensure_ascii=False)) for name, arguments in wanted))
-    questions = [sentences.ask_for(*missing) for missing in dict.fromkeys(plan.missing)]
-    strange = {stem(token.word) for token in tokens_of(question) if token.kind != "mark" and token.word not in FILLER}
-    if questions and strange - plan.tool_words.keys():
-        questions.append(sentences.TRY_LOCAL)  # the value may be there, in words that the rules do not have
-    said = " ".join(filter(None, [report, *questions]))
-    return Reply(said or sentences.without_tools(question, [] if calls else prompt.tools))
+    tools = [tool for tool in prompt.tools if prompt.forced_name in (None, tool.name) and prompt.choice != "none"]
+    is_forced = bool(prompt.forced_name or prompt.choice == "required")
+    readings = _understood(prompt.questions[-4:], tools) or readings_of(tokens_of(question), tools, is_forced)
+    unclear = next((reading for reading in readings if reading.unknown), None)
+    plan = Plan(prompt, tools)
+    for reading in [] if unclear else readings:
+        plan.add(reading)
+    calls = plan.calls
+    if is_forced and not calls:  # a tool that takes nothing can be called with no guess
+        calls = (plan.answered or [(tool.name, "{}") for tool in tools if not tool.parameters])[:1]
+    if calls:
+        return Reply(calls=tuple(calls[: MOST_CALLS if prompt.parallel else 1]))
+    remarks = [sentences.decline(unclear)] if unclear else [sentences.ask_for(*pair) for pair in plan.missing[:1]]
+    said = " ".join([sentences.report(prompt.observations, plan.results), *remarks]).strip()
+    return Reply(said or sentences.without_tools(question, tools))
 
 
-def _follow_up(prompt: Prompt, question: str, tools: list[Tool]) -> list[Intent]:
-    """ "And in Paris?", a bare "Paris", or "I'm in Paris" after being asked, continues the last question."""
-    words = [token.word for token in tokens_of(question) if token.kind != "mark"]
-    is_bare = len(words) <= 3 and not (set(words) - {"in", "for"}) & FILLER
-    is_answer = bool(words) and not prompt.follows_calls and (words[0] in OPENS_ASIDE or len(set(words) - FILLER) == 1)
-    if FOLLOW_UP.match(question) or (is_bare and not sentences.small_talk(question)):
-        return _continuing(prompt.questions[-6:-1], question, tools)
-    if is_answer and not question.rstrip().endswith("?"):
-        intents = _continuing(prompt.questions[-2:-1], question, tools)
-        return [intent for intent in intents if _gives_a_value(read(question, intent.tool, {}))]
-    return []
+def _understood(questions: list[str], tools: list[Tool]) -> list[Reading]:
+    """ "And in Paris?" continues the question before it, and so does "Paris" when a value was asked for."""
+    readings: list[Reading] = []
+    for question in questions:
+        last, tokens = readings[-1:], tokens_of(question[:LONGEST_QUESTION])
+        readings = readings_of(tokens, tools)
+        if last and not (readings or last[0].unknown) and (last[0].missing or _FOLLOW_UP.match(question)):
+            reply = Reading(tokens, last[0].tool, is_reply=True)
+            if reply.values and not sentences.small_talk(question):
+                reply.values = last[0].values | reply.values
+                reply.missing = [own for own in reply.missing if own not in reply.values]
+                readings = [reply]
+    return readings
 
 
-def _continuing(earlier: list[str], question: str, tools: list[Tool]) -> list[Intent]:
-    for text in reversed(earlier):
-        if intents := intents_in(text[:LONGEST_QUESTION], tools):
-            return [Intent(intents[-1].tool, question)]
-    return []
+class Plan:
+    """The calls that a question needs, sorted into those that have a result and those that are due."""
 
+    def __init__(self, prompt: Prompt, tools: list[Tool]) -> None:
+        self.prompt, self.tools = prompt, tools
+        self.calls: list[tuple[str, str]] = []
+        self.answered: list[tuple[str, str]] = []
+        self.results: list[Observation] = []
+        self.missing: list[tuple[Tool, Parameter]] = []
 
-def _gives_a_value(reading: Reading) -> bool:
-    """ "I'm in oslo" and "It's Oslo" do. In "I'm hungry", nothing marks the last word as a name."""
-    sentence = reading.sentence
-    return any(
-        kind_of(parameter) not in ("name", "place", "text")
-        or not sentence.tokens[mention.first].text.islower()
-        or sentence.word_before(mention.first) in PREPOSITIONS
-        or mention.first == 0
-        for parameter, mentions in reading.taken.items()
-        for mention in mentions
-    )
+    def add(self, reading: Reading) -> None:
+        columns: dict[str, list[Any]] = {}
+        for own in reading.tool.parameters:
+            values = reading.values.get(own) or (self._referred_to(own, reading) if own.is_required else [])
+            if HERE in values or (own.is_required and not values):
+                if (found := self._supplied(own, reading.tool)) is None:
+                    return
+                values = [found if value is HERE else value for value in values or [HERE]]
+            if values or own.is_always_sent:
+                columns[own.name] = [values] if own.is_list and values else values or [None]
+        for row in product(*columns.values()):
+            self._want(reading.tool.name, dict(zip(columns, row, strict=True)))
+
+    def _referred_to(self, parameter: Parameter, reading: Reading) -> list[Any]:
+        """The value that "there" or "it" stands for: the only one that the last turn gave this parameter."""
+        earlier = [dig(result.arguments, parameter.name) for result in self.prompt.earlier]
+        values = [value for value in earlier if isinstance(value, str | int | float)]
+        return values[:1] if len(set(values)) == 1 and {"there", "it"} & {one.word for one in reading.tokens} else []
+
+    def _supplied(self, parameter: Parameter, tool: Tool) -> Any:
+        """A value from a lookup that takes nothing, as the city comes from `get_location`. None until it is there."""
+        wanted = stems_in(parameter.name)
+        suppliers = [other for other in self.tools if other.is_harmless and not other.parameters and not tool.acts]
+        for other in suppliers:
+            if (wanted and wanted <= other.stems) or (parameter.kind == "place" and "location" in other.stems):
+                if (result := self._want(other.name, {})) is None or result.failed:
+                    return None
+                found = result.value.get(parameter.name) if isinstance(result.value, dict) else result.value
+                if isinstance(found, str | int | float):
+                    return found
+        self.missing.append((tool, parameter))
+        return None
+
+    def _want(self, name: str, arguments: Json) -> Observation | None:
+        call = name, to_json(arguments)
+        seen = [result for result in self.prompt.observations if (result.name, result.arguments) == (name, arguments)]
+        if not seen or (len(seen) == 1 and seen[0].failed and _WORTH_A_RETRY.search(seen[0].text)):
+            self.calls += [] if call in self.calls else [call]
+            return None
+        self.answered.append(call)
+        self.results.append(seen[-1])
+        return seen[-1]

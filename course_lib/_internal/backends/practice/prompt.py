@@ -1,6 +1,7 @@
 """A request as the practice model sees it, apart from either wire format."""
 
 import ast
+import re
 import warnings
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,29 +9,84 @@ from typing import Any
 
 from ...history.messages import Call, calls_of, looks_like_error, text_of
 from ...history.wire import history_of
-from ...json_data import Json, dig, listed, parse_json, to_json
+from ...json_data import Json, dig, listed, parse_json
+from .words import FILLER, stem, stems_in, words_in
 
 _LONGEST_LITERAL = 20_000
-_LIMITS = "type format pattern minLength maxLength minimum maximum exclusiveMinimum exclusiveMaximum".split()
+LOOKUP_VERBS = set("get fetch find lookup look read check list current".split())
+_HARMLESS_VERBS = LOOKUP_VERBS | set("return returns search show convert calculate compute".split())
+# These are nouns too, so a question can hold one and ask for nothing: "What is the refund for order 7?"
+_ACTIONS = set("book cancel create delete order pay place refund remove send set switch transfer turn update".split())
+# A kind of string -> the words that mark it in a parameter's name, and its form. The first match wins.
+_KINDS = {
+    "email": ("email", r".+@.+"),
+    "symbol": ("currency ticker symbol", r"[A-Z]{2,5}(\.[A-Z])?"),
+    "id": ("id code sku isbn number zip path file filename url", r".*(\d|\w[./_]\w).*|[A-Z]{2,}"),
+    "date": ("date day", r"\d{4}-\d\d-\d\d"),
+    "time": ("time", r"\d\d?:\d\d|.*\d ?[ap]m"),
+    "expression": ("expression formula", ""),
+    "place": ("city cities location place town country destination origin region", ""),
+    "text": ("query text message body content note title task question phrase sentence subject string", ""),
+}
 
 
-@dataclass(frozen=True)
 class Parameter:
-    name: str
-    type: str
-    description: str
-    options: tuple[Any, ...]
-    required: bool
-    nullable: bool
-    is_list: bool
-    limits: str  # what the schema demands of one value, as JSON, so that a parameter can be hashed
+    def __init__(self, name: str, schema: Any, root: Json) -> None:
+        variants = [_resolved(variant, root) for variant in listed(dig(schema, "anyOf")) or [schema]]
+        main = next((variant for variant in variants if _types(variant) != ["null"]), {})
+        self.name, self.description = name, str(dig(schema, "description") or "")
+        self.words, self.stems = set(words_in(name)), stems_in(f"{name} {_first_sentence(self.description)}")
+        self.is_list = "array" in _types(main)
+        self.is_always_sent = name in listed(root.get("required"))
+        self.is_required = self.is_always_sent and not any("null" in _types(variant) for variant in variants)
+        self.schema = _resolved(main.get("items"), root) if self.is_list else main  # of one value
+        self.options = [option for option in listed(self.schema.get("enum")) if isinstance(option, str | int | float)]
+        self.kind = "option" if self.options else self._kind()
+        self.form = _KINDS[self.kind][1] if self.kind in _KINDS else ""
+
+    def _kind(self) -> str:
+        declared = next((kind for kind in _types(self.schema) if kind != "null"), "string")
+        if declared != "string":
+            return declared.replace("integer", "number")
+        kind = next((kind for kind, (names, _) in _KINDS.items() if self.words & set(names.split())), "name")
+        # A description such as "IATA code" asks for a form that an ordinary name does not have.
+        return "id" if kind in ("name", "place") and re.search(r"\bcode\b|\bIANA\b", self.description) else kind
 
 
-@dataclass(frozen=True)
 class Tool:
-    name: str
-    description: str
-    parameters: tuple[Parameter, ...]
+    def __init__(self, definition: Json) -> None:
+        schema = definition.get("parameters") or {}
+        self.name: str = definition["name"]
+        self.description = _first_sentence(definition.get("description") or "")  # the rest often says when not to call
+        self.parameters = [Parameter(name, found, schema) for name, found in schema.get("properties", {}).items()]
+        named, described = words_in(self.name), words_in(self.description)
+        self.stems = stems_in(f"{self.name} {self.description}").union(*(own.stems for own in self.parameters))
+        # A word that only describes a parameter, such as "city", does not point to the tool.
+        only_parameters = stems_in(" ".join(own.name for own in self.parameters)) | {"user", "given", "two"}
+        self.topics = stems_in(self.name) | (stems_in(self.description) - only_parameters)
+        verbs = {*[word for word in named if word not in FILLER - LOOKUP_VERBS][:1], *described[:1]}
+        self.verbs = set(map(stem, verbs))
+        self.is_harmless = bool(verbs & _HARMLESS_VERBS)
+        self.acts = bool(verbs & _ACTIONS) and not self.is_harmless
+        sources = re.findall(r"(\w+) (?:in)?to ", " ".join([*named, ".", *described]))  # the "km" of `km_to_miles`
+        self.sources = set(map(stem, sources)) - {"convert"}
+
+    def of_kind(self, *kinds: str) -> list[Parameter]:
+        return [parameter for parameter in self.parameters if parameter.kind in kinds]
+
+
+def _resolved(schema: Any, root: Json) -> Json:
+    if isinstance(reference := dig(schema, "$ref"), str):
+        schema = dig(root, *reference.split("/")[1:])
+    return schema if isinstance(schema, dict) else {}
+
+
+def _types(schema: Json) -> list[str]:
+    return [kind for kind in listed(schema.get("type")) or [schema.get("type")] if isinstance(kind, str)]
+
+
+def _first_sentence(text: str) -> str:
+    return re.split(r"(?<=\.)\s|\n", text.strip(), maxsplit=1)[0]
 
 
 @dataclass(frozen=True)
@@ -53,76 +109,29 @@ class Observation:
 
     @property
     def failed(self) -> bool:
-        if isinstance(self.value, dict):
-            return bool(self.value.get("error"))
-        return isinstance(self.value, str) and looks_like_error(self.text[:40])
+        return bool(dig(self.value, "error")) or (isinstance(self.value, str) and looks_like_error(self.text[:40]))
 
 
 class Prompt:
     def __init__(self, request: Json) -> None:
-        self.history = history_of(request)
         definitions = (dig(tool, "function") or tool for tool in listed(request.get("tools")))
-        self.tools = [_read_tool(found) for found in definitions if isinstance(dig(found, "name"), str)]
+        self.tools = [Tool(found) for found in definitions if isinstance(dig(found, "name"), str)]
         self.choice = request.get("tool_choice")
         self.forced_name = dig(self.choice, "function", "name") or dig(self.choice, "name")
         self.parallel = request.get("parallel_tool_calls") is not False
         self.questions: list[str] = []
         self.observations: list[Observation] = []  # since the last question
-        self.earlier: list[Observation] = []
+        self.earlier: list[Observation] = []  # those of the question before it
         self.rounds = 0  # answered rounds since the last question
-        self.follows_calls = False  # whether the question before the last one led to a call
-        self._read_history()
-
-    def _read_history(self) -> None:
         waiting: dict[str, Call] = {}
         is_new_round = False
-        for message in self.history:
+        for message in history_of(request):
             if dig(message, "role") == "user":
                 self.questions.append(text_of(message))
-                self.earlier += self.observations
-                self.follows_calls = bool(self.observations)
-                self.observations, self.rounds = [], 0
+                self.earlier, self.observations, self.rounds = self.observations, [], 0
             elif calls := calls_of(message):
                 waiting, is_new_round = {str(call.id): call for call in calls}, True
             elif call := waiting.get(str(dig(message, "tool_call_id"))):
                 self.observations.append(Observation(str(call.name), parse_json(call.arguments), text_of(message)))
                 self.rounds += is_new_round
                 is_new_round = False
-
-
-def _read_tool(definition: Json) -> Tool:
-    schema = definition.get("parameters")
-    properties = dig(schema, "properties")
-    required = listed(dig(schema, "required"))
-    parameters = tuple(
-        _read_parameter(name, found, schema, name in required)
-        for name, found in (properties.items() if isinstance(properties, dict) else ())
-    )
-    return Tool(definition["name"], str(definition.get("description") or ""), parameters)
-
-
-def _read_parameter(name: str, schema: Any, root: Any, required: bool) -> Parameter:
-    variants = [_resolved(variant, root) for variant in listed(dig(schema, "anyOf")) or [schema]]
-    main = next((variant for variant in variants if _types(variant) != ["null"]), {})
-    is_list = "array" in _types(main)
-    item = _resolved(main.get("items"), root) if is_list else main
-    return Parameter(
-        name=name,
-        type=next((kind for kind in _types(item) if kind != "null"), "string"),
-        description=str(dig(schema, "description") or ""),
-        options=tuple(option for option in listed(item.get("enum")) if isinstance(option, str | int | float)),
-        required=required,
-        nullable=any("null" in _types(variant) for variant in variants),
-        is_list=is_list,
-        limits=to_json({key: item[key] for key in _LIMITS if key in item}),
-    )
-
-
-def _resolved(schema: Any, root: Json) -> Json:
-    if isinstance(reference := dig(schema, "$ref"), str):
-        schema = dig(root, *reference.split("/")[1:])
-    return schema if isinstance(schema, dict) else {}
-
-
-def _types(schema: Json) -> list[str]:
-    return [kind for kind in listed(schema.get("type")) or [schema.get("type")] if isinstance(kind, str)]

@@ -12,7 +12,8 @@ from ..conversations import chains_in
 from ..messages import calls_of, shared_start
 from ..reading import is_langchain, messages_in, messages_of, numbered, plain_history, terms_of
 from ..run import Run
-from ..terms import CHAT, RESPONSES, Terms
+from ..terms import ANTHROPIC, CHAT, RESPONSES, Terms
+from .fields import item_faults, message_faults, tool_faults
 from .findings import Fault, Finding
 from .pairing import pairing_faults
 from .refusals import Refusal
@@ -28,36 +29,35 @@ def diagnose(messages: Iterable[Any]) -> list[Finding]:
 
 
 def run_faults(run: Run) -> list[Fault]:
-    """The faults of each history where it ends or is rewritten, at the indexes that the viewer shows."""
+    """A history is examined only where it ends or is rewritten, which keeps a long run cheap."""
     faults = []
     for place in (place for chain in chains_in(list(run.exchanges), []) for place in chain.all_places()):
         history, following = place.history, place.following
-        if _is_partial(place.request):
-            continue
         if following is None or shared_start(history, following.history) < len(history):
-            answer = [place.reply] if place.reply and not calls_of(place.reply) else []
-            found = faults_in(history + answer, RESPONSES if "input" in place.request else CHAT)
-            faults += [fault for fault in found if not (fault.refusal and fault.index == len(history))]
+            faults += request_faults(place.request)
+            if place.reply and not calls_of(place.reply):
+                written = [fault for fault in shape_faults([place.reply]) if not fault.refusal]
+                faults += [replace(fault, index=len(messages_of(place.request))) for fault in written]
         elif len(following.history) == len(history) and calls_of(place.reply):
-            faults.append(Fault("history-not-growing", len(history) - 1))
+            faults.append(Fault("history-not-growing", len(messages_of(place.request)) - 1))
     return faults
 
 
 def request_faults(request: Json) -> list[Fault]:
-    return [] if _is_partial(request) else faults_as_given(messages_of(request))
+    history, faults = messages_of(request), list(tool_faults(request))
+    if request.get("previous_response_id") or request.get("conversation"):
+        return faults  # the server holds the earlier items, so nothing can be said about pairing
+    if "messages" not in request:
+        return faults + faults_as_given(history, RESPONSES)
+    return faults + (faults_as_given(history) if terms_of(history) is ANTHROPIC else faults_in(history))
 
 
-def _is_partial(request: Json) -> bool:
-    """The server holds the earlier messages, so nothing can be said about pairing."""
-    return bool(request.get("previous_response_id") or request.get("conversation"))
-
-
-def faults_as_given(history: list[Any]) -> list[Fault]:
+def faults_as_given(history: list[Any], terms: Terms | None = None) -> list[Fault]:
     """The faults of a history in any format, in that format's terms and at its own indexes."""
     foreign = next((index for index, entry in enumerate(history) if is_langchain(entry)), None)
     if foreign is not None:
         return [Fault("langchain-message", foreign)]
-    terms = terms_of(history)
+    terms = terms or terms_of(history)
     faults = [_at_its_call(fault, history) for fault in _faults(numbered(history, terms), terms)]
     # Once converted, a `tool` message looks like any result, but only Chat Completions has that role.
     strays = {
@@ -65,13 +65,21 @@ def faults_as_given(history: list[Any]) -> list[Fault]:
         for index, entry in enumerate(history)
         if terms is not CHAT and dig(entry, "role") == "tool"
     }
-    kept = [fault for fault in faults if fault.index not in strays]
-    return sorted([*kept, *strays.values()], key=lambda fault: fault.index)
+    faults = [fault for fault in faults if fault.index not in strays]
+    if terms is RESPONSES:
+        faults += _unexplained(item_faults(history), [*faults, *strays.values()])
+    return sorted([*faults, *strays.values()], key=lambda fault: fault.index)
 
 
 def faults_in(messages: list[Any], terms: Terms = CHAT) -> list[Fault]:
     """The faults of Chat Completions messages. `terms` are those of the format that they were read from."""
     return _faults(list(enumerate(messages)) if terms is CHAT else numbered(messages, CHAT), terms)
+
+
+def _unexplained(general: Iterable[Fault], known: list[Fault]) -> list[Fault]:
+    """The API's own words are the last resort, for an entry whose mistake has no better name."""
+    named = {fault.index for fault in known if fault.refusal or fault.kind == "wrong-result-role"}
+    return [fault for fault in general if fault.index not in named]
 
 
 def _faults(pairs: list[tuple[int, Any]], terms: Terms) -> list[Fault]:
@@ -83,6 +91,8 @@ def _faults(pairs: list[tuple[int, Any]], terms: Terms) -> list[Fault]:
     # no message. Each is one mistake, and the pairing rules have the better name for it.
     explained = {fault.index for fault in pairing if fault.kind in ("calls-dropped", "wrong-result-role")}
     shape = [fault for fault in shape_faults(messages) if not (fault.refusal and fault.index in explained)]
+    if terms is CHAT:
+        shape += _unexplained(message_faults(messages), shape + pairing)
     return [
         replace(fault, index=origins[fault.index], other=origins[fault.other], terms=terms)
         for fault in sorted(shape + pairing + repetition_faults(messages), key=lambda fault: fault.index)
@@ -90,8 +100,8 @@ def _faults(pairs: list[tuple[int, Any]], terms: Terms) -> list[Fault]:
 
 
 def _at_its_call(fault: Fault, history: list[Any]) -> Fault:
-    """A reply of the Responses API is several items. Move the mark to the one that has no result."""
-    if fault.terms is not RESPONSES or fault.kind != "unanswered-call":
+    """In the other formats a reply can be several entries. Move the mark to the one that has no result."""
+    if fault.terms is CHAT or fault.kind != "unanswered-call":
         return fault
     holders = (
         index
@@ -106,7 +116,7 @@ def _at_its_call(fault: Fault, history: list[Any]) -> Fault:
 def refusal_of(history: list[Any]) -> Refusal | None:
     """The error that OpenAI gives for a history. It checks types, then null content, then pairing."""
     shape = [fault.refusal for fault in shape_faults(history) if fault.refusal]
-    if shape:
+    if shape := shape or [fault.refusal for fault in message_faults(history) if fault.refusal]:
         return min(shape, key=lambda refusal: refusal.code is None)
     pairing = sorted(pairing_faults(history), key=lambda fault: fault.index)
     return next((fault.refusal for fault in pairing), None)

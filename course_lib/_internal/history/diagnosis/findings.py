@@ -51,6 +51,16 @@ WORDS = {
         "The `{field}` of this message is {detail}, and the API takes only text.",
         "Turn the value into a string, for example with `json.dumps(result)`.",
     ),
+    "media-in-result": (
+        "This result holds a part of type `{detail}`, and a `tool` message takes only text.",
+        "Answer the call with text, and send an image or a file in a `user` message after the last result.",
+    ),
+    "invalid-field": ("The API refuses a field of this entry. {detail}", "Correct that field, or leave it out."),
+    "invalid-tool": ("The API refuses `tools[{number}]`. {detail}", "Correct the definition of that tool."),
+    "stranded-reasoning": (
+        "This reasoning item is not followed by the call or the message that came with it.",
+        "Keep or drop a reasoning item together with the rest of its `response.output`.",
+    ),
     "unawaited-coroutine": (
         "This result describes a coroutine. The tool is `async` and was never awaited, so it did not run.",
         "`await` the tool, and send what it returns.",

@@ -3,19 +3,20 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ...json_data import dig, listed, parse_json, to_json
+from ...json_data import dig, listed, to_json
 from ...wording import shorten
-from ..messages import Call, calls_of, looks_like_error, text_of
+from ..messages import Call, arguments_of, calls_of, looks_like_error, text_of
 from .findings import Fault
 
 
 @dataclass(frozen=True)
-class _Outcome:
+class _Answered:
     name: Any
     arguments: Any
     round: int
     index: int
     observation: str
+    news: int  # how many different outcomes the history had by then
 
 
 def repetition_faults(history: list[Any]) -> list[Fault]:
@@ -37,13 +38,15 @@ def _repeated_questions(history: list[Any]) -> list[Fault]:
     return faults
 
 
-def _streaks(history: list[Any]) -> list[list[_Outcome]]:
+def _streaks(history: list[Any]) -> list[list[_Answered]]:
     """For each distinct call in each user turn, its closing series of equal results.
 
-    A result that changes starts the series again, so polling that gets somewhere is healthy.
+    Any call or result that is new starts every series again. So polling that gets somewhere is healthy, and so is
+    running the same failing test after each different edit.
     """
-    streaks: dict[tuple[int, str], list[_Outcome]] = {}
+    streaks: dict[tuple[int, str], list[_Answered]] = {}
     waiting: dict[str, Call] = {}
+    seen: set[tuple[str, str]] = set()
     turn = round_ = asked_at = 0
     for index, message in enumerate(history):
         call_id = dig(message, "tool_call_id")
@@ -53,20 +56,17 @@ def _streaks(history: list[Any]) -> list[list[_Outcome]]:
             round_, asked_at = round_ + 1, index
             waiting = {call.id: call for call in calls if isinstance(call.id, str)}
         elif isinstance(call_id, str) and (call := waiting.pop(call_id, None)):
-            streak = streaks.setdefault((turn, _signature(call)), [])
-            if streak and streak[-1].observation != text_of(message):
+            signature, observation = to_json([call.name, arguments_of(call)]), text_of(message)
+            seen.add((signature, observation))
+            streak = streaks.setdefault((turn, signature), [])
+            if streak and (streak[-1].observation, streak[-1].news) != (observation, len(seen)):
                 streak.clear()
             if not streak or streak[-1].round != round_:
-                streak.append(_Outcome(call.name, call.arguments, round_, asked_at, text_of(message)))
+                streak.append(_Answered(call.name, call.arguments, round_, asked_at, observation, len(seen)))
     return list(streaks.values())
 
 
-def _signature(call: Call) -> str:
-    arguments = parse_json(call.arguments)
-    return to_json([call.name, sorted(arguments.items()) if isinstance(arguments, dict) else call.arguments])
-
-
-def _repeated_call(streak: list[_Outcome]) -> Fault | None:
+def _repeated_call(streak: list[_Answered]) -> Fault | None:
     if len(streak) < 2:
         return None
     first, second = streak[:2]

@@ -6,9 +6,9 @@ from functools import cache
 from types import NoneType, UnionType
 from typing import Any, Literal, Required, Union, get_args, get_origin, get_type_hints
 
-from ..history.diagnosis.refusals import Refusal, bad_value, missing, wrong_type
-from ..json_data import Json
-from ..wording import in_words, shorten
+from ...json_data import Json
+from ...wording import in_words, shorten
+from .refusals import Refusal, bad_value, missing, wrong_type
 
 _TAGS = ("type", "role")  # the fields that tell the members of a union apart
 # The types require these, as a reply always has them. The API takes an item that was written without.
@@ -37,7 +37,15 @@ class _Shape:
     records: list[Any] = field(default_factory=list)  # the TypedDicts
 
 
-def check_fields(data: Json, record: Any, path: str = "", is_closed: bool = False) -> None:
+def refusal_by_type(value: Any, hint: Any, path: str, is_closed: bool = False) -> Refusal | None:
+    try:
+        _check(value, _shape_of(hint), path, is_closed)
+    except Refusal as refusal:
+        return refusal
+    return None
+
+
+def _check_fields(data: Json, record: Any, path: str, is_closed: bool) -> None:
     """Raise a `Refusal` unless `data` fits a TypedDict. Null stands for a field left out, as `model_dump` needs."""
     shapes, required = _fields_of(record)
     for key in required:
@@ -49,7 +57,7 @@ def check_fields(data: Json, record: Any, path: str = "", is_closed: bool = Fals
         if key in shapes:
             _check(value, shapes[key], path + key, is_closed)
         elif is_closed:
-            raise Refusal(f"Unknown parameter: '{path}{shorten(key)}'.", path + key, "unknown_parameter")
+            raise Refusal(f"Unknown parameter: '{path}{shorten(key)}'.", f"{path}{key}", "unknown_parameter")
 
 
 def check_field(data: Json, key: str, record: Any, is_closed: bool = False) -> None:
@@ -73,7 +81,7 @@ def _check(value: Any, shape: _Shape, path: str, is_closed: bool) -> None:
         refusals = []
         for record in _tagged(value, shape.records, path):
             try:
-                return check_fields(value, record, f"{path}.", is_closed)
+                return _check_fields(value, record, f"{path}.", is_closed)
             except Refusal as refusal:
                 refusals.append(refusal)
         raise refusals[0]

@@ -1,0 +1,88 @@
+"""Find what is wrong with a tool's `parameters`: by JSON Schema itself, and then by OpenAI's further rules."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ...json_data import Json, listed
+from ...wording import shorten
+
+_TYPES = ("string", "number", "integer", "boolean", "object", "array", "null")
+_FORMATS = ("date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid")
+_COMBINERS = ("oneOf", "anyOf", "allOf", "enum", "not")
+_DEEPEST = 100
+# The type of a keyword's value -> the Python types that have it, and those keywords
+_VALUES: dict[str, tuple[tuple[type, ...], str]] = {
+    "string": ((str,), "description title format pattern $ref"),
+    "number": ((int, float), "minimum maximum exclusiveMinimum exclusiveMaximum multipleOf"),
+    "integer": ((int,), "minLength maxLength minItems maxItems"),
+    "boolean": ((bool,), "uniqueItems"),
+    "array": ((list,), "enum required examples anyOf oneOf allOf prefixItems"),
+    "object": ((dict,), "properties $defs definitions"),
+}
+_KEYWORDS = {key: (name, types) for name, (types, keys) in _VALUES.items() for key in keys.split()}
+
+
+def schema_fault(schema: Json, is_strict: bool, needs_properties: bool) -> str:
+    """The API's words for the first fault, or "" if there is none."""
+    if (kind := shorten(str(schema.get("type")))) != "object":
+        return f"schema must be a JSON Schema of 'type: \"object\"', got 'type: \"{kind}\"'."
+    if any(key in schema for key in _COMBINERS):
+        return f"schema must have type 'object' and not have {'/'.join(map(repr, _COMBINERS))} at the top level."
+    if needs_properties and "properties" not in schema:
+        return "In context=(), object schema missing properties."
+    return next(_faults(schema, (), is_strict), "")
+
+
+def _faults(schema: Any, context: tuple[str, ...], is_strict: bool) -> Iterator[str]:
+    if isinstance(schema, bool):
+        return
+    if len(context) > _DEEPEST:
+        yield "schema is nested too deeply."
+    elif invalid := next(_invalid_values(schema), None):
+        yield f"{invalid[0]}. See {shorten('.'.join([*context, *invalid[1:]]), 200)}."
+    elif fault := _own_rule(schema, is_strict):
+        yield f"In context={context}, {fault}"
+    else:
+        parts: dict[tuple[str, ...], Any]
+        parts = {(key,): schema[key] for key in ("items", "additionalProperties", "not") if key in schema}
+        for key in ("properties", "$defs", "definitions", "anyOf", "oneOf", "allOf", "prefixItems"):
+            inner = schema[key].items() if isinstance(schema.get(key), dict) else enumerate(schema.get(key, []))
+            parts |= {(key, str(name)): part for name, part in inner}
+        for path, part in parts.items():
+            yield from _faults(part, context + path, is_strict)
+
+
+def _invalid_values(schema: Any) -> Iterator[tuple[str, ...]]:
+    """What JSON Schema forbids, in words, and the keyword at fault."""
+    if not isinstance(schema, dict):
+        yield (f"{shorten(repr(schema))} is not of type 'object', 'boolean'",)
+        return
+    for key, value in schema.items():
+        if key in _KEYWORDS and type(value) not in _KEYWORDS[key][1]:
+            yield f"{shorten(repr(value))} is not of type '{_KEYWORDS[key][0]}'", key
+        elif key == "type" and not all(kind in _TYPES for kind in listed(value) or [value]):
+            yield f"{shorten(repr(value))} is not valid under any of the given schemas", key
+        elif key == "required" and len({name for name in value if isinstance(name, str)}) < len(value):
+            yield f"{shorten(repr(value))} is not a list of different names", key
+
+
+def _own_rule(schema: Json, is_strict: bool) -> str:
+    types = listed(schema.get("type")) or [schema.get("type")]
+    if "array" in types and "items" not in schema:
+        return "array schema missing items."
+    if not is_strict:
+        return ""
+    if banned := [key for key in ("oneOf", "allOf", "not") if key in schema]:
+        return f"'{banned[0]}' is not permitted."
+    if "$ref" in schema and len(schema) > 1:
+        return f"$ref cannot have keywords {{{', '.join(repr(key) for key in schema if key != '$ref')}}}."
+    if not {"type", "anyOf", "$ref"} & schema.keys():
+        return "schema must have a 'type' key."
+    if schema.get("format", "date") not in _FORMATS:
+        return f"'{shorten(schema['format'])}' is not a valid format."
+    if "object" in types and schema.get("additionalProperties") is not False:
+        return "'additionalProperties' is required to be supplied and to be false."
+    if optional := [name for name in schema.get("properties", {}) if name not in schema.get("required", [])]:
+        words = "'required' is required to be supplied and to be an array including every key in properties."
+        return f"{words} Missing '{optional[0]}'."
+    return ""
