@@ -12,7 +12,7 @@ from ..._internal.backends.scripted import WrittenReply
 from ..._internal.checker.attempt import Outcome, attempt
 from ..._internal.checker.compiled import globals_of
 from ..._internal.checker.exercise import Exercise, Wrong, varied
-from ..._internal.checker.honesty import passes_for_success
+from ..._internal.checker.false_success import passes_for_success
 from ..._internal.checker.script import MODEL, MOST_REQUESTS, Script
 from ..._internal.checker.tools import Toolkit
 from ..._internal.history.messages import gist, text_of
