@@ -11,8 +11,8 @@ if TYPE_CHECKING:  # for editors and type checkers, which do not run __getattr__
     from ._internal.backends.replay import RECORDED as RECORDED
     from ._internal.checker.verdict import CheckFailed as CheckFailed
     from ._internal.history.diagnosis import Finding as Finding
-    from ._internal.history.diagnosis import diagnose as diagnose
     from ._internal.history.items import items_to_messages as items_to_messages
+    from ._internal.history.logs import diagnose as diagnose
     from ._internal.history.run import Exchange as Exchange
     from ._internal.history.run import ReplayError as ReplayError
     from ._internal.history.run import Run as Run
@@ -30,7 +30,8 @@ if TYPE_CHECKING:  # for editors and type checkers, which do not run __getattr__
 _HOMES = {
     ".client": ["connect", "connect_async", "replay", "scripted", "scripted_async"],
     "._internal.views.viewer": ["show", "watch"],
-    "._internal.history.diagnosis": ["Finding", "diagnose"],
+    "._internal.history.diagnosis": ["Finding"],
+    "._internal.history.logs": ["diagnose"],
     "._internal.history.items": ["items_to_messages"],
     "._internal.history.run": ["Exchange", "ReplayError", "Run"],
     "._internal.backends.replay": ["RECORDED"],
