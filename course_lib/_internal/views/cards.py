@@ -1,6 +1,7 @@
 """Draw one message, one request or one notice."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 from ..history.items import is_aside
@@ -22,7 +23,7 @@ def card_html(card: Card) -> Html:
     role = shorten(dig(parts[0], "role"))  # that of Chat Completions, so that a result is green in every format
     colour = _ROLE_COLOURS.get(role, GREY)
     header = _json_fold(
-        card.message,
+        to_json(card.message, indent=2),
         span(MONO, place, step=card.indexed_at, before="reply") if card.indexed_at else span(MONO, place),
         bold(title_of(card.message)),
         span("", card.author),
@@ -123,9 +124,9 @@ def request_html(line: RequestLine, most_tokens: int, is_all_above: bool) -> Htm
     else:
         words = span("", f"sends {'everything above: ' if is_all_above else ''}{messages}, {tokens}")
     width = max(3, round(100 * line.tokens / max(most_tokens, 1)))
-    body = line.request | {"messages": f"<the {messages} drawn above>"} if "messages" in line.request else line.request
+    body = line.request | {"messages": "<the messages drawn above>"} if "messages" in line.request else line.request
     summary = _json_fold(
-        body,
+        _indented(to_json(body)),
         bold(f"Request {line.number}"),
         words,
         span(f"{tint(GREY, 0.55)}width:{width}px;height:7px;border-radius:4px"),
@@ -157,7 +158,13 @@ def notice_html(notice: Notice) -> Html:
     return banner(colour, title, html.prose(clipped(notice.text)), words, step=notice.step, mark=mark)
 
 
-def _json_fold(data: Any, *header: str) -> Html:
+@lru_cache(maxsize=1)
+def _indented(text: str) -> str:
+    """Indenting is slow, and the requests of a run differ only in their messages."""
+    return to_json(parse_json(text), indent=2)
+
+
+def _json_fold(text: str, *header: str) -> Html:
     style = f"display:flex;flex-wrap:wrap;align-items:center;gap:0 8px;cursor:pointer;{SMALL}"
     summary = html.tag("summary", style, *html.spaced(*header), span("margin-left:auto", "▸ JSON"))
-    return html.tag("details", "margin:0", summary, listing(to_json(data, indent=2)))
+    return html.tag("details", "margin:0", summary, listing(text))

@@ -17,11 +17,13 @@ MONO = "font-family:Menlo,Consolas,monospace;font-size:0.9em;"
 SMALL = "font-size:0.85em;"
 FOLD_AFTER, FOLD_AFTER_LINES = 280, 6
 LONGEST_TEXT = 2000
-_QUOTE = "'"
 
 
 class Html(str):
     """Markup that this package built."""
+
+
+_SPACE = Html(" ")
 
 
 def tag(name: str, style: str, *children: str, css_class: str = "", **data: object) -> Html:
@@ -29,7 +31,8 @@ def tag(name: str, style: str, *children: str, css_class: str = "", **data: obje
     attributes = (f' class="{css_class}"' if css_class else "") + (f' style="{style}"' if style else "")
     for key, value in data.items():
         if value is not None:
-            attributes += f" data-{key}='{_escaped(str(value)).replace(_QUOTE, '&#39;')}'"
+            text = value if isinstance(value, int) else _escaped(str(value)).replace("'", "&#39;")
+            attributes += f" data-{key}='{text}'"
     if name == "pre":
         attributes += ' tabindex="0"'  # so that a keyboard can scroll it
     inner = "".join([child if isinstance(child, Html) else _escaped(child) for child in children])
@@ -66,7 +69,7 @@ def chip(colour: str, *children: str, style: str = "") -> Html:
 
 def spaced(*children: str) -> list[str]:
     """Without styles, nothing else would keep the parts of a row apart."""
-    return [part for child in children if child for part in (child, " ")]
+    return [part for child in children if child for part in (child, _SPACE)]
 
 
 def row(*children: str, style: str = "") -> Html:

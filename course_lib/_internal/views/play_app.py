@@ -1,10 +1,8 @@
 """The widget in which the learner is the app, and does each line of the loop with a button."""
 
 import json
-from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import openai
 
@@ -15,26 +13,8 @@ from ..json_data import dig, parse_json
 from ..transport.budget import RunawayLoop
 from ..transport.clients import backend_of
 from ..wording import shorten
-from .html import (
-    BLUE,
-    GREEN,
-    GREY,
-    MONO,
-    ORANGE,
-    RED,
-    Html,
-    banner,
-    bold,
-    chip,
-    clipped,
-    columns,
-    div,
-    folded_text,
-    prose,
-    scrolling,
-    span,
-    spoken,
-)
+from . import html
+from .html import BLUE, GREEN, GREY, ORANGE, RED, Html, banner, bold, div, scrolling
 from .outputs import Live
 from .picture import items_html
 from .timeline import Timeline
@@ -48,8 +28,7 @@ ASK, APPEND_REPLY, RUN, APPEND_RESULT, RESTART = BUTTONS = (
 )
 
 
-@dataclass(frozen=True)
-class News:
+class News(NamedTuple):
     """What the last press did."""
 
     colour: str
@@ -73,16 +52,10 @@ class App:
         return {button for button in BUTTONS if possible.get(button, True)}
 
     def press(self, button: str) -> None:
-        moves: dict[str, Callable[[], None]] = {
-            ASK: self._ask,
-            APPEND_REPLY: self._append_reply,
-            RUN: self._run,
-            APPEND_RESULT: self._append_result,
-            RESTART: self._restart,
-        }
+        moves = (self._ask, self._append_reply, self._run, self._append_result, self._restart)
         if button in self.allowed():
             self.was_refused = False
-            moves[button]()
+            moves[BUTTONS.index(button)]()
 
     def next_move(self) -> str:
         if self._is_held(self.reply):
@@ -120,7 +93,7 @@ class App:
                 self.news = News(RED, title, str(dig(getattr(error, "body", None), "message") or error))
             return
         if is_early:
-            self._say_too_early("This server let the request through, and its model had to do without.")
+            self._say_too_early("This server accepted the request, so its model answered without the result.")
         else:
             self._take(plain(response.choices[0].message))
 
@@ -141,7 +114,7 @@ class App:
 
     def _append_reply(self) -> None:
         self.messages.append(self.reply)
-        then = "Each of its calls needs a result." if self.calls else "A next question would be sent along with it."
+        then = "Each of its calls needs a result." if self.calls else "It would be sent again with the next question."
         self.news = News(GREY, "The reply is in the history.", then)
 
     def _run(self) -> None:
@@ -159,9 +132,9 @@ class App:
         if not any(fault.refusal for fault in faults_in(self.messages)):
             then = "The model will read it when you next ask."
         elif self.is_guided:
-            then = "Another call still needs its own."
+            then = "Another call still needs a result."
         else:
-            then = "Will the server take this history? Ask, and see."
+            then = "Will the server accept this history? Ask the model to find out."
         self.news = News(GREY, "The result is in the history.", then)
 
     def guide(self) -> str:
@@ -180,14 +153,14 @@ class App:
         held += [(GREEN, "result", self.result["content"])] if self.result and self._is_held(self.result) else []
         hands = div(
             "",
-            banner(self.news.colour, self.news.title, folded_text(self.news.text)),
-            div("", bold("In your hands, "), prose("not in `messages`:"), "" if held else " nothing"),
-            *(banner(colour, kind, span(MONO, shorten(text, 120))) for colour, kind, text in held),
+            banner(self.news.colour, self.news.title, html.folded_text(self.news.text)),
+            div("", bold("In your hands, "), html.prose("not in `messages`:"), "" if held else " nothing"),
+            *(banner(colour, kind, html.span(html.MONO, shorten(text, 120))) for colour, kind, text in held),
         )
         return div(
             "",
-            chip(GREY, backend_of(self.client).label),
-            columns((2, scrolling(hands)), (3, scrolling(items_html(timeline.items)))),
+            html.chip(GREY, backend_of(self.client).label),
+            html.columns((2, scrolling(hands)), (3, scrolling(items_html(timeline.items)))),
         )
 
 
@@ -202,7 +175,7 @@ def play_the_app(client: openai.OpenAI, model: str, question: str = "What is the
 
     def refresh() -> None:
         picture, guide = app.picture(), app.guide()
-        live.draw(picture, div("", bold(guide)), spoken(f"{app.news.title} {clipped(app.news.text)} {guide}"))
+        live.draw(picture, div("", bold(guide)), html.spoken(f"{app.news.title} {html.clipped(app.news.text)} {guide}"))
         live.keep(picture, "To play")
         # Enabling comes first, so that the focus has the next button to move to.
         for label in sorted(BUTTONS, key=lambda label: label not in app.allowed()):

@@ -6,9 +6,10 @@ from ..history.run import Exchange, Run
 from ..history.wire import finish_reason_of, history_of, reply_of
 from ..json_data import dig
 from ..wording import counted
+from .cards import place_of
 from .picture import NO_REQUEST
 from .text import faults_text, item_text, printable
-from .timeline import Card, Notice, RequestLine, Timeline, Timing, source_of
+from .timeline import Card, Notice, RequestLine, Timeline, Timing
 
 
 class Printer:
@@ -24,8 +25,8 @@ class Printer:
             if id(exchange) not in self._printed and (is_over or self._run.waiting or not _is_streaming(exchange)):
                 self._printed[id(exchange)] = exchange
                 self._print_time("The request")
-                reply, remark = reply_of(exchange.response), source_of(exchange)
-                _print(item_text(Card(reply, "", remark=remark)) if reply else f"<- status {exchange.status}")
+                reply = reply_of(exchange.response)
+                _print(item_text(Card(reply, "", source=exchange.source)) if reply else f"<- status {exchange.status}")
         for request in self._run.waiting:
             if id(request) not in self._printed:
                 self._printed[id(request)], history = request, history_of(request)
@@ -45,17 +46,24 @@ class Printer:
         """Add what only the whole run shows: what was wrong with it."""
         self.update(is_over=True)
         for item in Timeline.of_run(self._run).items:
-            is_wrong = item.is_error if isinstance(item, Notice) else isinstance(item, RequestLine) and item.is_stuck
-            if isinstance(item, Card) and (item.faults or item.remark.endswith("request")):
-                _print(item_text(item).split(":")[0] + ":", *faults_text(item))
-            elif is_wrong and not (item.is_repeat and isinstance(item, RequestLine)):
+            if isinstance(item, Card) and item.faults:
+                _print(f"{place_of(item)} has a fault:", *faults_text(item))
+            elif isinstance(item, Card) and item.share:
+                _print(f"{place_of(item)} is {item.share}.")
+            elif isinstance(item, Notice) and item.is_error:
                 _print(item_text(item))
+            elif isinstance(item, RequestLine) and item.is_stuck and not item.is_repeat:
+                _print(f"!! Request {item.number} sent the same messages again: the history did not grow.")
         if not self._requests:
             _print(NO_REQUEST)
 
 
 def _is_streaming(exchange: Exchange) -> bool:
-    return isinstance(dig(exchange.response, "sse"), str) and finish_reason_of(exchange.response) is None
+    """Only the last line is read, since this runs after every line."""
+    if not isinstance(sse := dig(exchange.response, "sse"), str):
+        return False
+    last = sse.rstrip().rpartition("\n")[2]
+    return not last.endswith("[DONE]") and finish_reason_of({"sse": last}) is None
 
 
 def _print(*lines: str) -> None:

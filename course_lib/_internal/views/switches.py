@@ -18,11 +18,11 @@ from .text import item_text, timeline_text
 from .timeline import Timeline
 
 _LOOP = """\
-messages = [{"role": "user", "content": "Weather in Tokyo and Paris?"}]
+question = "Weather in Tokyo and Paris?"
+messages = [{"role": "user", "content": question}]
 while True:
     response = client.chat.completions.create(
-        model=MODEL, messages=messages, tools=TOOLS
-    )
+        model=MODEL, messages=messages, tools=TOOLS)
     msg = response.choices[0].message
     messages.append(msg)
     if not msg.tool_calls: break
@@ -61,7 +61,7 @@ def run_source(source: str) -> Run:
         except (APIError, RunawayLoop, NameError) as error:
             run.stopped_by = Interruption.of(error)
         except TypeError as error:
-            why = "In a text reply `tool_calls` is `None`, and the `for` cannot go through that."
+            why = "In a text reply `tool_calls` is `None`, and a `for` loop over `None` fails."
             run.stopped_by = Interruption("TypeError", f"{error}. {why}")
     return run
 
@@ -69,11 +69,10 @@ def run_source(source: str) -> Run:
 def code_html(source: str) -> Html:
     """The source, with its switched-off lines marked. A line that wraps hangs from its own indent."""
     lines = []
-    for line in source.splitlines():
-        code, is_off = line.lstrip(), _OFF in line
-        style = f"padding-left:{(len(line) - len(code)) // 2 + 3}ch;text-indent:-2ch;"
-        style += f"{tint(RED, 0.22)}font-weight:bold" if is_off else ""
-        lines.append(div(style, code, css_class="loop-off" if is_off else ""))
+    for line in source.replace("    ", "\N{NO-BREAK SPACE}" * 2).splitlines():  # an indent that needs no style
+        hang = len(line) - len(line.lstrip()) + 2
+        mark, css_class = (f"{tint(RED, 0.22)}font-weight:bold", "loop-off") if _OFF in line else ("", "")
+        lines.append(div(f"padding-left:{hang + 1}ch;text-indent:-{hang}ch;{mark}", line, css_class=css_class))
     return div(f"{MONO}{tint(GREY, 0.1)}font-size:0.8em;padding:4px 0;margin:4px 0;overflow:auto", *lines)
 
 
@@ -86,10 +85,9 @@ def switchboard() -> None:
     def redraw() -> None:
         source = source_without([box.description for box in boxes if not box.value])
         timeline = Timeline.of_run(run_source(source))
-        last = timeline.steps[-1]
-        outcome = div("margin-top:4px", bold(last.title), " ", last.text)
-        history = div("", chip(GREY, timeline.backend), scrolling(items_html(timeline.items)), outcome)
-        picture = columns((3, code_html(source)), (3, history))
+        last, code = timeline.steps[-1], div("", code_html(source), chip(GREY, timeline.backend))
+        outcome = div("margin-top:6px", bold(last.title), " ", last.text)
+        picture = columns((4, div("", code, outcome)), (5, scrolling(items_html(timeline.items))))
         live.draw(picture, spoken(f"{last.title} {item_text(timeline.items[-1])}"))
         live.keep(picture, "To use the switches", timeline_text(timeline))
 

@@ -39,10 +39,15 @@ class Card(Item):
     index: int | None = None  # None for a reply that has not been sent back
     indexed_at: int = 0
     pairs: dict[str, int] = field(default_factory=dict)  # call id -> the number that a call and its result share
-    remark: str = ""  # worth knowing, and no fault
+    source: str = ""  # "recorded" or "live", where one run can have both
+    share: str = ""  # of a request, if this message is most of it
     notes: tuple[tuple[int, str], ...] = ()  # each with the step from which it shows
     faults: tuple[tuple[int, Fault], ...] = ()
     explains_faults: bool = True
+
+    @property
+    def remark(self) -> str:
+        return f"{self.source} reply" if self.source else self.share
 
 
 @dataclass
@@ -166,7 +171,7 @@ class _Layout:
         author = "already in the history" if self._requests == 1 else "put here by your code"
         self._cards[shared:] = [card or self.card(history[at], author, at) for at, card in enumerate(known, shared)]
         for index in new:
-            self._cards[index].remark = _share_of(history[index], request)
+            self._cards[index].share = _share_of(history[index], request)
         if calls and results:
             self._step(APPEND, f"Your code appended {counted(results, 'result')}.", "The model has not seen any yet.")
         self._history, self._reply, self._asked_at = history, None, len(self.timeline.steps)
@@ -226,7 +231,7 @@ class _Layout:
             self._step(ASK, "The server answered with an error, not a reply.")
             return
         self._reply = card = self.card(reply, "written by the model")
-        card.remark = source_of(exchange)
+        card.source = exchange.source
         calls, reason = calls_of(reply), finish_reason_of(exchange.response)
         if reason is None and "sse" in exchange.response:
             self._step(DECIDE, "The stream is unfinished.", "This is as much as your code has read.")
@@ -253,11 +258,6 @@ class _Layout:
             if not (fault.refusal and card is self._reply) and all(fault.kind != old.kind for _, old in card.faults):
                 card.faults += ((self._asked_at, fault),)
         return faults
-
-
-def source_of(exchange: Exchange) -> str:
-    source = getattr(exchange, "source", "")
-    return f"{source} reply" if source else ""
 
 
 def _share_of(message: Any, request: Json) -> str:

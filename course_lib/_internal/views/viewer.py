@@ -23,9 +23,13 @@ from .printer import Printer
 from .text import printable, timeline_text
 from .timeline import Timeline
 
-SECONDS_A_FRAME, FRAMES_IN_A_BURST = 0.2, 4
+SECONDS_A_FRAME, FRAMES_IN_A_BURST = 0.25, 4
 NOTICEABLE_SECONDS = 0.5
 LOG_LINES_SHOWN = 200
+_OTHER_CLIENT = (
+    "If a framework made the requests, it may have used another client: async code has one of its own. "
+    "docs/clients.md shows which client to watch in LangChain and pydantic-ai."
+)
 
 
 class HistoryView:
@@ -103,6 +107,8 @@ def watch(client: OpenAI | AsyncOpenAI, pause: float = 0) -> Iterator[Run]:
             with drawing:
                 finished, display = display, None  # a stream can still be read after the block
                 finished.finish()
+    if not (run.exchanges or run.waiting or hasattr(client, "interceptor")):
+        print(_OTHER_CLIENT)
 
 
 class _Painter:
@@ -111,12 +117,13 @@ class _Painter:
     def __init__(self, run: Run, pause: float) -> None:
         self._run, self._pause = run, pause
         self._live = Live(first_picture="Waiting for the first request.")
-        self._steps_held = 0
-        self._due = 0.0
+        self._steps_held, self._progress, self._due = 0, (0, 0), 0.0
 
     def update(self) -> None:
         run, now = self._run, time.monotonic()
-        if self._pause:
+        # A line of a stream also brings an update, and is no progress.
+        before, self._progress = self._progress, (len(run.exchanges), len(run.waiting))
+        if self._pause and before != self._progress:
             timeline = Timeline.of_run(run)
             for step in range(self._steps_held, len(timeline.steps)):
                 self._live.draw(timeline_html(timeline, is_whole=True, at=step))
@@ -124,17 +131,17 @@ class _Painter:
             self._steps_held = len(timeline.steps)
         # A short burst is drawn in full: an instant reply may be followed by a slow tool.
         elif now >= self._due - SECONDS_A_FRAME * (FRAMES_IN_A_BURST - 1):
-            self._due = max(self._due, now) + SECONDS_A_FRAME
+            self._live.set_status("")
             self._live.draw(timeline_html(Timeline.of_run(run, _is_slow(run)), is_over=False))
-        number = len(run.exchanges)
-        self._live.set_status(
-            f"Request {number + 1} is waiting for its reply."
-            if run.waiting
-            else f"Reply {number} has come, and your code is running."
-        )
+            # A long run takes longer to draw, so it is drawn less often.
+            self._due = max(self._due, now) + SECONDS_A_FRAME * max(1, len(run.exchanges) / 10)
+        elif run.waiting:
+            self._live.set_status(f"Request {len(run.exchanges) + 1} is waiting for its reply.")
+        elif before != self._progress:
+            self._live.set_status(f"Reply {len(run.exchanges)} has come, and your code is running.")
 
     def finish(self) -> None:
-        _draw_finished(self._live, self._run, is_timed=not self._pause and _is_slow(self._run))
+        _draw_finished(self._live, self._run, _is_slow(self._run))
 
 
 def _draw_finished(live: Live, run: Run, is_timed: bool) -> None:

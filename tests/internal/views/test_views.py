@@ -134,7 +134,7 @@ def test_a_lenient_server_does_not_derail_the_guided_run():
     replies = iter([asks("a"), says("Invented.")])
     client = answering(lambda *_: (200, {"choices": [{"message": next(replies)}]}))
     app = played(*GUIDED_ROUND[:3], play_app.ASK, app=play_app.App(client, "m", "Weather?"))
-    assert "let the request through" in app.news.text
+    assert "accepted the request" in app.news.text
     assert app.allowed() == {play_app.APPEND_RESULT, play_app.RESTART}
 
 
@@ -154,7 +154,7 @@ def test_after_one_answer_the_app_allows_mistakes_and_promises_nothing_of_them(p
 
 def test_the_app_promises_nothing_while_a_second_call_is_open():
     app = played(*GUIDED_ROUND, app=play_app.App(*connect("practice"), "Weather in Tokyo and Paris?"))
-    assert app.news.text == "Another call still needs its own."
+    assert app.news.text == "Another call still needs a result."
     assert "will read it" in played(play_app.RUN, play_app.APPEND_RESULT, app=app).news.text
 
 
