@@ -41,7 +41,7 @@ def tag(name: str, style: str, *children: str, css_class: str = "", **data: obje
 
 def _escaped(text: str) -> str:
     # A lone surrogate is legal in JSON and cannot be written to a notebook.
-    return escape(without_keys(text).encode(errors="replace").decode(), quote=False)
+    return escape(without_keys(text).encode(errors="replace").decode(), quote=False) if text else ""
 
 
 div, span = partial(tag, "div"), partial(tag, "span")

@@ -58,11 +58,12 @@ class Live:
         self._box.children = [_head(), self._picture, self._controls]
 
     def set_status(self, words: str) -> None:
-        """One line under the picture. It costs far less to send than a picture does."""
+        """One line under the picture, until the next is drawn. It costs far less to send than a picture does."""
         self._picture.description = words
 
     def draw(self, *picture: str) -> None:
-        self._picture.value = panel(*picture, framed=False)
+        with self._picture.hold_sync():
+            self._picture.value, self._picture.description = panel(*picture, framed=False), ""
 
     def keep(self, picture: Html, purpose: str = "", text: str = "") -> None:
         """Make this the picture that the notebook saves. The purpose is what running the cell is for: "To play"."""

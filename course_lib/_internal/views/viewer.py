@@ -23,7 +23,7 @@ from .printer import Printer
 from .text import printable, timeline_text
 from .timeline import Timeline
 
-SECONDS_A_FRAME, FRAMES_IN_A_BURST = 0.25, 4
+SECONDS_A_FRAME, FRAMES_IN_A_BURST = 0.25, 2
 NOTICEABLE_SECONDS = 0.5
 LOG_LINES_SHOWN = 200
 _OTHER_CLIENT = (
@@ -121,24 +121,21 @@ class _Painter:
 
     def update(self) -> None:
         run, now = self._run, time.monotonic()
-        # A line of a stream also brings an update, and is no progress.
-        before, self._progress = self._progress, (len(run.exchanges), len(run.waiting))
-        if self._pause and before != self._progress:
-            timeline = Timeline.of_run(run)
+        progress = len(run.exchanges), len(run.waiting)
+        if self._pause and progress != self._progress:  # each line of a stream is an update too
+            self._progress, timeline = progress, Timeline.of_run(run)
             for step in range(self._steps_held, len(timeline.steps)):
                 self._live.draw(timeline_html(timeline, is_whole=True, at=step))
                 time.sleep(self._pause)
             self._steps_held = len(timeline.steps)
-        # A short burst is drawn in full: an instant reply may be followed by a slow tool.
+        # Two frames may come together, since an instant reply may be followed by a slow tool.
         elif now >= self._due - SECONDS_A_FRAME * (FRAMES_IN_A_BURST - 1):
-            self._live.set_status("")
             self._live.draw(timeline_html(Timeline.of_run(run, _is_slow(run)), is_over=False))
             # A long run takes longer to draw, so it is drawn less often.
             self._due = max(self._due, now) + SECONDS_A_FRAME * max(1, len(run.exchanges) / 10)
         elif run.waiting:
-            self._live.set_status(f"Request {len(run.exchanges) + 1} is waiting for its reply.")
-        elif before != self._progress:
-            self._live.set_status(f"Reply {len(run.exchanges)} has come, and your code is running.")
+            number = len(run.exchanges) + len(run.waiting)
+            self._live.set_status(f"Waiting for the reply to request {number}, or for the tools that it asks for.")
 
     def finish(self) -> None:
         _draw_finished(self._live, self._run, _is_slow(self._run))
@@ -150,7 +147,6 @@ def _draw_finished(live: Live, run: Run, is_timed: bool) -> None:
     still = picture = timeline_html(timeline)
     if is_timed or not is_short(timeline):
         picture = timeline_html(Timeline.of_run(run, is_timed) if is_timed else timeline, is_whole=True)
-    live.set_status("")
     live.draw(picture)
     live.keep(still, "To step through it" if len(timeline.steps) > 1 else "", timeline_text(timeline))
 

@@ -64,11 +64,10 @@ def test_with_no_thread_the_screen_always_says_where_the_run_is(notebook):
     tools = {"get_weather": lambda city: at_tools.append(notebook.status or words(notebook.picture))}
     with watch(client):
         run_agent(client, "m", [user()], TOOLS, tools)
-    assert "Request 2 goes out." in at_requests[1]
-    assert at_requests[4] == "Request 5 is waiting for its reply."
-    assert '{"city": "c2"}' in at_tools[1]
-    assert at_tools[3] == "Reply 4 has come, and your code is running."
-    assert not notebook.status
+    assert "Request 1 goes out." in at_requests[0]
+    assert '{"city": "c1"}' in at_tools[0]
+    assert at_requests[3] == at_tools[3]
+    assert at_requests[4].startswith("Waiting for the reply to request 5,")
     assert "data-steps" in notebook.picture
 
 
