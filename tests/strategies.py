@@ -1,5 +1,7 @@
 """JSON that is close enough to a request to get past the first checks."""
 
+import json
+
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
@@ -59,3 +61,50 @@ options = st.dictionaries(
     max_size=1,
 )
 one_question = st.lists(st.fixed_dictionaries({"role": st.just("user"), "content": questions}), min_size=1, max_size=2)
+
+PARTS = [
+    {"type": "text", "text": "Hi"},
+    {"type": "input_text", "text": "Hi"},
+    {"type": "image_url", "image_url": {"url": "x"}},
+    {"type": "input_image", "image_url": "x"},
+    {"type": "file", "file": {"file_id": "x"}},
+    {"type": "refusal", "refusal": "No"},
+    {"type": "thinking", "thinking": "Hm"},
+]
+_FUNCTION = {"name": "add", "arguments": "{}"}
+HEALTHY_MESSAGES = [
+    {"role": "system", "content": "Be brief."},
+    {"role": "user", "content": [PARTS[0], PARTS[2]], "name": "ada"},
+    {"role": "assistant", "content": None, "tool_calls": [{"id": "a", "type": "function", "function": _FUNCTION}]},
+    {"role": "tool", "tool_call_id": "a", "content": "3"},
+    {"role": "assistant", "content": "It is 3."},
+]
+HEALTHY_ITEMS = [
+    {"role": "user", "content": [PARTS[1], PARTS[3]]},
+    {"type": "reasoning", "id": "rs_1", "summary": []},
+    {"type": "function_call", "call_id": "a", **_FUNCTION},
+    {"type": "function_call_output", "call_id": "a", "output": "3"},
+    {"role": "assistant", "content": "It is 3."},
+]
+
+
+@st.composite
+def spoiled(draw, healthy):
+    """A healthy history in which one value, at any depth, is dropped, doubled, replaced or added."""
+    history = json.loads(json.dumps(healthy))
+    holder = history
+    key = draw(st.sampled_from(range(len(history))))
+    while isinstance(holder[key], dict | list) and holder[key] and draw(st.integers(0, 3)):
+        holder = holder[key]
+        key = draw(st.sampled_from(list(holder) if isinstance(holder, dict) else range(len(holder))))
+    value = draw(st.lists(st.sampled_from(PARTS), max_size=2) | st.sampled_from(PARTS) | junk)
+    change = draw(st.sampled_from(["drop", "replace", "add"]))
+    if change == "drop":
+        del holder[key]
+    elif change == "replace":
+        holder[key] = value
+    elif isinstance(holder, list):
+        holder.insert(key, holder[key])
+    else:
+        holder[draw(st.sampled_from([*KEYS, "refusal", "audio", "status"]))] = value
+    return history

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 
 from ..json_data import Json, dig, parse_json, to_json
-from .messages import Call, calls_of, gist, meaning_of, shared_start, text_of
+from .messages import Call, calls_of, meaning_of, shared_start, text_of
 from .run import Exchange
 from .wire import history_of, reply_of
 
@@ -22,7 +22,6 @@ class Place:
     exchange: Exchange | None  # None until the reply comes
     nested: list["Chain"] = field(default_factory=list)  # the runs that this reply's calls started
     following: "Place | None" = field(default=None, repr=False)
-    opens_conversation: bool = False
 
     @cached_property
     def history(self) -> list[Any]:
@@ -73,13 +72,14 @@ def _linked(places: list[Place], several_wait: bool) -> list[Chain]:
     filed: dict[Any, list[tuple[Chain, Place]]] = defaultdict(list)
     before: list[Any] = []
     starts = [0]  # a hash of each start of the history
+    sent_back = {_mark(one.history[at]) for one in places if (at := _last_said(one.history, "assistant")) >= 0}
     for place in places:
         history = place.history
         del starts[shared_start(before, history) + 1 :]
         for message in history[len(starts) - 1 :]:
             starts.append(hash((starts[-1], _mark(message))))
         before = history
-        said = next((at for at in reversed(range(len(history))) if dig(history[at], "role") == "assistant"), -1)
+        said = _last_said(history, "assistant")
         marks: list[Any] = [starts[said + 1], _mark(history[said])] if said >= 0 else []
         marks += [("call", str(dig(message, "tool_call_id"))) for message in history[said + 1 :]]
         # The same request twice at one time is two conversations. One after the other, it is a loop that is stuck.
@@ -90,10 +90,19 @@ def _linked(places: list[Place], several_wait: bool) -> list[Chain]:
             chain.places.append(place)
         else:
             chains.append(chain := Chain([place]))
-        own = [starts[-1], hash((starts[-1], _mark(place.reply))), _mark(place.reply)]
+        reply = _mark(place.reply)
+        own = [hash((starts[-1], reply)), reply] if reply in sent_back else [starts[-1]]
         for mark in own + [("call", call.id) for call in calls_of(place.reply) if isinstance(call.id, str)]:
             filed[mark].append((chain, place))
     return chains
+
+
+def _last_said(history: list[Any], role: str) -> int:
+    return next((at for at in reversed(range(len(history))) if dig(history[at], "role") == role), -1)
+
+
+def _question(place: Place) -> str:
+    return text_of(place.history[_last_said(place.history, "user")]) if place.history else ""
 
 
 def _mark(message: Any) -> str:
@@ -109,15 +118,16 @@ def _unfollowed(entries: list[tuple[Chain, Place]]) -> Chain | None:
 def _call_that_started(chain: Chain, caller: Place) -> Call | None:
     """The wire shows it when an argument went into the run's question, or the run's answer came back as a result."""
     first, last, resumed = chain.places[0], chain.places[-1], caller.following
-    if (resumed and resumed.number < last.number) or shared_start(first.history, caller.history) == len(first.history):
-        return None
-    question, answer = text_of(dig(first.history, -1) if first.history else None), text_of(last.reply)
-    results = {str(dig(message, "tool_call_id")): text_of(message) for message in (resumed or caller).history}
+    question, answer = _question(first), text_of(last.reply)
+    is_outside = resumed.number < last.number if resumed else question == _question(caller)
+    if is_outside or shared_start(first.history, caller.history) == len(first.history):
+        return None  # it went on after the call, or is the same conversation started again
+    results = {str(dig(message, "tool_call_id")): text_of(message) for message in (resumed.history if resumed else [])}
 
     def evidence(call: Call) -> tuple[bool, int, bool]:
         arguments = parse_json(call.arguments)
         texts = [text for text in arguments.values() if isinstance(text, str)] if isinstance(arguments, dict) else []
-        result = results.get(str(call.id), "") if resumed else ""
+        result = results.get(str(call.id), "")
         is_returned = bool(answer) and (answer in result or to_json(answer) in result)
         # Until the caller goes on, a word that happens to occur in the question is too little.
         quoted = [len(text) for text in texts if text in question and (resumed or 2 * len(text) > len(question))]
@@ -125,39 +135,3 @@ def _call_that_started(chain: Chain, caller: Place) -> Call | None:
 
     call = max(calls_of(caller.reply), key=evidence)
     return call if any(evidence(call)) else None
-
-
-def by_conversation(exchanges: list[Exchange], waiting: list[Json]) -> list[Place]:
-    """Each request straight after the one that it continues. A run of one request at a time keeps its order."""
-    places = [Place(number, exchange.request, exchange) for number, exchange in enumerate(exchanges, 1)]
-    answered = {id(exchange.request) for exchange in exchanges}  # a reply can arrive between reading the two lists
-    pending = [request for request in waiting if id(request) not in answered]
-    places += [Place(number, request, None) for number, request in enumerate(pending, len(places) + 1)]
-    if len(pending) < 2 and not any(exchange.is_concurrent for exchange in exchanges):
-        return places
-
-    conversations: list[list[Place]] = []
-    by_length: dict[int, list[list[Place]]] = defaultdict(list)  # of the history that each sent last
-    for place in places:
-        history = history_of(place.request)
-        reply_at = max((at for at, message in enumerate(history) if dig(message, "role") == "assistant"), default=-1)
-        conversation = _continued(by_length[reply_at], history, reply_at)
-        if conversation is None:
-            conversations.append(conversation := [])
-        else:
-            by_length[reply_at] = [other for other in by_length[reply_at] if other is not conversation]
-        conversation.append(place)
-        by_length[len(history)].append(conversation)
-    for conversation in conversations[1:]:
-        first = conversation[0]
-        first.opens_conversation = first.exchange is None or first.exchange.is_concurrent
-    return [place for conversation in conversations for place in conversation]
-
-
-def _continued(conversations: list[list[Place]], history: list[Any], reply_at: int) -> list[Place] | None:
-    """Two conversations can open with the same words, and then the reply that was sent back tells them apart."""
-    fitting = [places for places in conversations if history_of(places[-1].request) == history[:reply_at]]
-    for places in fitting:
-        if (exchange := places[-1].exchange) and gist(reply_of(exchange.response)) == gist(history[reply_at]):
-            return places
-    return fitting[0] if fitting else None

@@ -11,16 +11,19 @@ from typing import Any
 
 from ..json_data import Json, dig, listed, parse_json
 from ..notebook import PlainError
-from ..wording import counted, shorten
+from ..wording import counted, in_words, shorten
 from .blocks import has_tool_blocks
-from .conversations import Chain, chains_in
+from .conversations import chains_in
 from .diagnosis import Finding, faults_as_given, request_faults, run_faults
 from .messages import plain, text_of
-from .reading import is_entry, messages_of, plain_history
+from .reading import is_entry, is_partial, messages_of, plain_history, terms_of
 from .run import Exchange, ReplayError, Run
+from .terms import ANTHROPIC
+from .wire import reply_of
 
-MOST_BYTES = 200_000_000
+MOST_BYTES = 100_000_000  # a log takes about eight times its size in memory
 Source = Run | str | os.PathLike[str] | Json | Iterable[Any]
+_LABEL, _ANTHROPIC_PATH = "from a log", "/v1/messages"
 _NOT_SPACE = re.compile(r"\S")
 
 
@@ -30,7 +33,10 @@ class LogError(PlainError, ValueError):
 
 @dataclass(frozen=True)
 class LogFinding(Finding):
+    """A finding in one of several histories."""
+
     conversation: int
+    request: int | None = None  # its number in the conversation, where the requests are known
 
 
 @dataclass(frozen=True)
@@ -39,16 +45,30 @@ class Logged:
 
     number: int  # from 1
     line: int  # where it starts in its file
-    content: Run | list[Any]
-    request: Json | None = None  # the body that held the messages, with its tools
+    source: Run | Json | list[Any]  # requests with their responses, the body of one request, or a history
+
+    @cached_property
+    def content(self) -> Run | list[Any]:
+        """What to draw. A run is drawn in OpenAI's formats, so one of Anthropic's becomes its last history."""
+        source = self.source
+        if isinstance(source, dict):
+            return Run(_LABEL, waiting=[source]) if is_partial(source) else messages_of(source)
+        if isinstance(source, Run) and any(exchange.url_path == _ANTHROPIC_PATH for exchange in source.exchanges):
+            reply = reply_of(source.exchanges[-1].response)
+            answer = [reply] if text_of(reply) and not has_tool_blocks(reply) else []
+            return messages_of(source.exchanges[-1].request) + answer
+        return source
 
     @cached_property
     def findings(self) -> list[Finding]:
-        if isinstance(self.content, Run):
-            faults = run_faults(self.content)
-        else:
-            faults = request_faults(self.request) if self.request else faults_as_given(self.content)
-        return list(dict.fromkeys(fault.finding for fault in faults))
+        source = self.source
+        if isinstance(source, Run):
+            requests: dict[Finding, int] = {}
+            for number, fault in run_faults(source):
+                requests.setdefault(fault.finding, number)
+            return [LogFinding(**vars(one), conversation=self.number, request=at) for one, at in requests.items()]
+        faults = request_faults(source) if isinstance(source, dict) else faults_as_given(source)
+        return [fault.finding for fault in faults]
 
 
 def diagnose(messages: Source) -> list[Finding]:
@@ -56,14 +76,14 @@ def diagnose(messages: Source) -> list[Finding]:
     log = conversations_of(messages)
     if len(log) == 1:
         return log[0].findings
-    return [LogFinding(**vars(finding), conversation=one.number) for one in log for finding in one.findings]
+    return [LogFinding(**vars(finding) | {"conversation": one.number}) for one in log for finding in one.findings]
 
 
 def conversations_of(source: Source) -> list[Logged]:
     if isinstance(source, str | os.PathLike):
         return read_log(source)
     if isinstance(source, dict) and _is_request(request := plain(source, depth=7)):
-        return [Logged(1, 1, messages_of(request), request)]
+        return [Logged(1, 1, request)]
     return [Logged(1, 1, source if isinstance(source, Run) else plain_history(source))]
 
 
@@ -77,11 +97,13 @@ def summary(log: list[Logged]) -> list[str]:
     """A heading, and then a line for each conversation, those with findings first."""
     lines = [f"{counted(len(log), 'conversation')}, {sum(bool(one.findings) for one in log):,} with findings."]
     for one in sorted(log, key=lambda one: not one.findings):
-        content = one.content
-        messages = messages_of(content.exchanges[0].request) if isinstance(content, Run) else content
-        size = (
-            counted(len(content.exchanges), "request") if isinstance(content, Run) else counted(len(content), "message")
-        )
+        source = one.source
+        first = source.exchanges[0].request if isinstance(source, Run) else source
+        messages = messages_of(first) if isinstance(first, dict) else first
+        size = counted(len(messages), "message")
+        if isinstance(source, Run):
+            failed = sum(exchange.status >= 400 for exchange in source.exchanges)
+            size = counted(len(source.exchanges), "request") + (f", {failed} failed" if failed else "")
         question = next((text_of(message) for message in messages if dig(message, "role") == "user"), "")
         kinds = ", ".join(dict.fromkeys(finding.kind for finding in one.findings)) or "no findings"
         lines.append(f"{one.number:>{len(str(len(log)))}}. {kinds} (line {one.line}, {size}): {shorten(question)!r}")
@@ -104,18 +126,21 @@ def read_log(path: str | os.PathLike[str]) -> list[Logged]:
     for line, row in rows:
         if not _kind(row):
             expected = 'a message, a list of messages, an object with "messages" or "input", or a request and response'
-            raise LogError(f"{path}, line {line}: expected {expected}, but found {shorten(row)}")
+            # A value could be a key in a form that we cannot recognise, so only the names of fields are quoted.
+            fields = in_words([f'"{shorten(key)}"' for key in list(row)[:8]]) if isinstance(row, dict) else ""
+            found = f"an object with {fields}" if fields else f"a value of type {type(row).__name__}"
+            raise LogError(f"{path}, line {line}: expected {expected}, but found {found}.")
         if _kind(row) != kind:
             raise LogError(f"{path}, line {line}: this is a {_kind(row)}, but the file starts with a {kind}.")
     if kind == "message":
         return [Logged(1, rows[0][0], [row for _, row in rows])]
     if kind == "conversation":
-        return [
-            Logged(number, line, row) if isinstance(row, list) else Logged(number, line, messages_of(row), row)
-            for number, (line, row) in enumerate(rows, 1)
-        ]
-    chains = chains_in([_exchange(row) for _, row in rows], [])
-    return [_logged(number, rows[chain.places[0].number - 1][0], chain) for number, chain in enumerate(chains, 1)]
+        return [Logged(number, line, row) for number, (line, row) in enumerate(rows, 1)]
+    log = []
+    for number, chain in enumerate(chains_in([_exchange(row) for _, row in rows], []), 1):
+        run = Run(_LABEL, [place.exchange for place in chain.all_places() if place.exchange])
+        log.append(Logged(number, rows[chain.places[0].number - 1][0], run))
+    return log
 
 
 def _rows(path: Path) -> Iterator[tuple[int, Any]]:
@@ -164,13 +189,6 @@ def _exchange(row: Json) -> Exchange:
     request, response = _body(row["request"]), _body(row.get("response"))
     stated = (dig(holder, key) for holder in (row, row.get("response")) for key in ("status", "status_code"))
     status = next((status for status in stated if type(status) is int), 400 if dig(response, "error") else 200)
-    return Exchange("/v1/responses" if "input" in request else "/v1/chat/completions", request, status, response or {})
-
-
-def _logged(number: int, line: int, chain: Chain) -> Logged:
-    last = chain.places[-1]
-    if (last.exchange and dig(last.exchange.response, "role")) or any(map(has_tool_blocks, last.history)):
-        # A run is drawn in OpenAI's formats, so one of Anthropic's is given as the history that it ended with.
-        answer = [last.reply] if last.reply and not has_tool_blocks(last.reply) else []
-        return Logged(number, line, last.history + answer)
-    return Logged(number, line, Run("from a log", [place.exchange for place in chain.all_places() if place.exchange]))
+    path = "/v1/chat/completions" if "messages" in request else "/v1/responses"
+    is_anthropic = dig(response, "type") == "message" or terms_of(messages_of(request)) is ANTHROPIC
+    return Exchange(_ANTHROPIC_PATH if is_anthropic else path, request, status, response or {})

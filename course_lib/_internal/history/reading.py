@@ -35,6 +35,11 @@ def messages_of(request: Json) -> list[Any]:
     return [{"role": "user", "content": items}] if isinstance(items, str) else listed(items)
 
 
+def is_partial(request: Json) -> bool:
+    """Whether the server holds the earlier items, so that nothing can be said about pairing."""
+    return bool(request.get("previous_response_id") or request.get("conversation"))
+
+
 def is_entry(value: Any) -> bool:
     """Whether this is meant as a message or an item, in any format."""
     return bool(dig(value, "role")) or dig(value, "type") in (CALL, OUTPUT) or is_langchain(value) or is_aside(value)

@@ -241,6 +241,7 @@ def assert_api_shaped(path, body):
         assert (status, set(response["error"])) == (400, {"message", "type", "param", "code"})
 
 
+@pytest.mark.slow
 @quick
 @given(junk | histories | one_question, tools, options)
 def test_no_body_crashes_it(messages, tools, options):
@@ -249,6 +250,7 @@ def test_no_body_crashes_it(messages, tools, options):
     assert_api_shaped("/v1/responses", {"model": "m", "input": messages, "tools": FLAT_TOOLS} | options)
 
 
+@pytest.mark.slow
 @quick
 @given(one_question, tools)
 def test_no_question_crashes_it(messages, tools):

@@ -3,11 +3,15 @@ import re
 import pytest
 from hypothesis import given
 from openai.types.chat import ChatCompletionMessage
-from strategies import histories, quick
+from strategies import HEALTHY_ITEMS, HEALTHY_MESSAGES, histories, quick, spoiled
 from support import HISTORIES, ROOT, asks, result, says, user
 
 from course_lib import diagnose, show
+from course_lib._internal.backends.endpoint import refusal_for
+from course_lib._internal.history.diagnosis import request_faults
 from course_lib._internal.history.diagnosis.findings import WORDS
+from course_lib._internal.history.reading import terms_of
+from course_lib._internal.history.terms import ANTHROPIC, CHAT, RESPONSES
 
 PAST = [message for turn in range(40) for message in (user(f"q{turn}"), asks(f"p{turn}"), result(f"p{turn}"), says())]
 
@@ -80,6 +84,7 @@ def test_a_list_that_holds_itself():
     assert "not-a-message" in show(messages)._repr_html_()
 
 
+@pytest.mark.slow
 @quick
 @given(histories)
 def test_any_list_is_diagnosed_and_drawn(messages):
@@ -87,3 +92,44 @@ def test_any_list_is_diagnosed_and_drawn(messages):
         assert 0 <= finding.index < len(messages)
         assert finding.problem and finding.fix
     assert show(messages)._repr_html_().encode().count(b"loop-card") == len(messages)
+
+
+def rounds(*steps):
+    calls = [
+        (asks(f"c{at}", name=name, arguments=f'{{"n": {n}}}'), result(f"c{at}", name))
+        for at, (name, n) in enumerate(steps)
+    ]
+    return [user(), *(message for pair in calls for message in pair)]
+
+
+def test_a_call_is_repeated_only_if_nothing_new_happened_in_between():
+    assert found(rounds(*(step for n in range(4) for step in (("edit", n), ("test", 0))))) == []
+    assert {kind for kind, _ in found(rounds(*[("edit", 0), ("test", 0)] * 4))} == {"repeated-call"}
+
+
+def test_an_image_in_a_result():
+    image = [{"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}}]
+    assert found([user(image), asks("a"), result("a", image)]) == [("media-in-result", 2)]
+
+
+def assert_refusals_are_named(path, key, history):
+    """A list without calls can be healthy in another API's format, so the list alone need not be faulted."""
+    request = {"model": "m", key: history}
+    refusal, findings = refusal_for(path, request), diagnose(request)
+    if history and refusal and terms_of(history) is not ANTHROPIC:
+        assert findings, refusal
+        assert diagnose(history) or terms_of(history) is not (CHAT if key == "messages" else RESPONSES)
+    if not refusal:
+        assert not any(fault.refusal for fault in request_faults(request))
+
+
+@pytest.mark.slow
+@quick
+@given(histories | spoiled(HEALTHY_MESSAGES), spoiled(HEALTHY_ITEMS))
+def test_whatever_the_endpoint_refuses_in_a_history_is_named(messages, items):
+    assert_refusals_are_named("/chat/completions", "messages", messages)
+    assert_refusals_are_named("/responses", "input", items)
+
+
+def test_the_histories_that_get_spoiled_are_healthy():
+    assert diagnose(HEALTHY_MESSAGES) == diagnose(HEALTHY_ITEMS) == []

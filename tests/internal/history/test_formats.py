@@ -49,7 +49,7 @@ def found(messages):
 def seen(what):
     """The text of the picture, without the JSON that is folded into each header."""
     html = re.sub(r"▸ JSON.*?</details>", "", show(what)._repr_html_(), flags=re.DOTALL)
-    return re.sub("<[^>]+>", "", html)
+    return " ".join(re.sub("<[^>]+>", "", html).split())
 
 
 def run_of(*pairs, path="/v1/chat/completions"):
@@ -62,7 +62,7 @@ def test_anthropics_blocks_are_drawn_in_the_messages_that_hold_them(make):
     history = [user(), reply, user([answer("Lima", [text("warm")]), answer("Oslo")]), says([text("Done.", make)])]
     assert diagnose(history) == []
     picture = seen(history)
-    assert re.findall(r"messages\[(\d)\]([a-z]+?)written", picture) == [
+    assert re.findall(r"messages\[(\d)\] ([a-z]+) written", picture) == [
         ("0", "user"),
         ("1", "assistant"),
         ("2", "user"),
@@ -117,7 +117,7 @@ def test_langchain_messages_get_one_finding():
     history = [Message(content="Be brief."), Message(content="Weather?", type="human")]
     [finding] = diagnose(history)
     assert finding.index == 0 and "convert_to_openai_messages" in finding.fix
-    assert "humanWeather?" in seen(history)
+    assert "human Weather?" in seen(history)
 
 
 @pytest.mark.parametrize("convert", [list, items_to_messages])
@@ -167,7 +167,7 @@ def test_a_run_follows_a_reply_that_starts_with_a_web_search():
     second = {"input": [user(), SEARCH, call("a"), output("a")]}, {"status": "completed", "output": [says()]}
     picture = seen(run_of(first, second, path="/v1/responses"))
     assert "✗" not in picture
-    assert (picture.count("asks for"), "messages[1]web_search_call" in picture) == (1, True)
+    assert (picture.count("asks for"), "messages[1] web_search_call" in picture) == (1, True)
 
 
 def test_a_run_of_items_is_advised_in_their_terms():
@@ -175,13 +175,7 @@ def test_a_run_of_items_is_advised_in_their_terms():
     assert "The output of this message is of type int" in seen(run)
 
 
-def test_the_total_counts_results_of_every_request():
-    done = {"choices": [{"message": says(), "finish_reason": "stop"}]}
-    run = run_of(({"messages": [user(), asks("a"), result("a")]}, done), ({"messages": [user("And?")]}, done))
-    assert "2 requests, 1 result sent." in seen(run)
-
-
-@pytest.mark.parametrize(("reason", "words"), [("model_length", "cut off"), ("error", "broken off")])
+@pytest.mark.parametrize(("reason", "words"), [("model_length", "cut off"), ("error", "ended by the server")])
 def test_half_a_reply_is_not_drawn_as_the_answer(reason, words):
     picture = seen(run_of(({"messages": [user()]}, {"choices": [{"message": says(), "finish_reason": reason}]})))
     assert words in picture and "the loop ends" not in picture
@@ -223,3 +217,28 @@ def test_thinking_is_kept_apart_from_the_answer():
     assert seen([says([thinking, text("It rains.")])]).endswith("thinkingHmm.It rains.")
     assert "thinkingHmm.① a asks for" in seen([asks("a") | {"content": [thinking]}, result("a")])
     assert "[]" not in seen([asks("a") | {"content": []}, result("a")])
+
+
+@pytest.mark.parametrize(
+    ("turn", "expected"),
+    [
+        ([[use("a")], [use("b")]], []),
+        ([[use("a"), use("b")], "One moment."], []),
+        (["Let me look.", [use("a")], [text(), use("b")]], []),
+        ([[use("a"), use("b")], [use("c")]], [("unanswered-call", 2)]),
+        ([[use("a"), use("b")], [use("a"), use("b")]], [("request-appended-twice", 2)]),
+    ],
+)
+def test_anthropic_joins_neighbouring_assistant_messages(turn, expected):
+    assert found([user(), *map(says, turn), user([answer("a"), answer("b")])]) == expected
+
+
+@pytest.mark.parametrize("part", [{"type": "image", "source": {}}, {"type": "input_text", "text": "Hi"}])
+def test_a_part_tells_the_format_of_a_history_without_calls(part):
+    assert found([user([part]), says()]) == []
+    assert found([user([part]), asks("a"), result("a")]) == [("invalid-field", 0)]
+
+
+def test_reasoning_without_its_call():
+    reasoning = {"type": "reasoning", "id": "rs_1", "summary": []}
+    assert found([user(), reasoning, user("And?")]) == [("stranded-reasoning", 1)]

@@ -3,14 +3,14 @@
 The practice model's refusals, the viewer's marks and the checker's explanations all come from here.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
 from ...json_data import Json, dig
 from ..conversations import chains_in
 from ..messages import calls_of, shared_start
-from ..reading import is_langchain, messages_in, messages_of, numbered, plain_history, terms_of
+from ..reading import is_langchain, is_partial, messages_in, messages_of, numbered, plain_history, terms_of
 from ..run import Run
 from ..terms import ANTHROPIC, CHAT, RESPONSES, Terms
 from .fields import item_faults, message_faults, tool_faults
@@ -28,25 +28,22 @@ def diagnose(messages: Iterable[Any]) -> list[Finding]:
     return [fault.finding for fault in faults_as_given(plain_history(messages))]
 
 
-def run_faults(run: Run) -> list[Fault]:
-    """A history is examined only where it ends or is rewritten, which keeps a long run cheap."""
-    faults = []
+def run_faults(run: Run) -> Iterator[tuple[int, Fault]]:
+    """Each with its request's number. Examining a history only where it ends or changes keeps a long run cheap."""
     for place in (place for chain in chains_in(list(run.exchanges), []) for place in chain.all_places()):
-        history, following = place.history, place.following
+        history, following, length = place.history, place.following, len(messages_of(place.request))
         if following is None or shared_start(history, following.history) < len(history):
-            faults += request_faults(place.request)
-            if place.reply and not calls_of(place.reply):
-                written = [fault for fault in shape_faults([place.reply]) if not fault.refusal]
-                faults += [replace(fault, index=len(messages_of(place.request))) for fault in written]
-        elif len(following.history) == len(history) and calls_of(place.reply):
-            faults.append(Fault("history-not-growing", len(messages_of(place.request)) - 1))
-    return faults
+            written = [replace(fault, index=length) for fault in shape_faults([place.reply]) if not fault.refusal]
+            for fault in request_faults(place.request) + ([] if calls_of(place.reply) else written):
+                yield place.number, fault
+        elif len(following.history) == len(history) and calls_of(dig(messages_in(place.reply), 0)):
+            yield following.number, Fault("history-not-growing", length - 1)
 
 
 def request_faults(request: Json) -> list[Fault]:
     history, faults = messages_of(request), list(tool_faults(request))
-    if request.get("previous_response_id") or request.get("conversation"):
-        return faults  # the server holds the earlier items, so nothing can be said about pairing
+    if is_partial(request):
+        return faults
     if "messages" not in request:
         return faults + faults_as_given(history, RESPONSES)
     return faults + (faults_as_given(history) if terms_of(history) is ANTHROPIC else faults_in(history))

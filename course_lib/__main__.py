@@ -1,0 +1,69 @@
+"""Show a saved run or a log. The exit code is 0 if nothing was found, 1 for findings, and 2 for an error."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+from ._internal.files import replace_file
+from ._internal.history.logs import LogError, LogFinding, Logged, pick, read_log, summary
+from ._internal.views.page import page_html
+from ._internal.views.text import printable
+from ._internal.wording import counted
+
+
+def main(arguments: list[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="python -m course_lib", description=__doc__)
+    parser.add_argument("command", choices=["show"])
+    parser.add_argument("file", metavar="FILE", help="a saved run, a list of messages, a request body, or JSON Lines")
+    parser.add_argument("--conversation", type=int, metavar="N", help="open one conversation of a log")
+    parser.add_argument("--html", type=Path, metavar="OUT", help="write a page to step through in a browser")
+    options = parser.parse_args(arguments)
+    try:
+        log = read_log(options.file)
+        if options.conversation is not None:
+            log = [pick(log, options.conversation)]
+        if options.html:
+            lines = [_write_page(log, options.html, Path(options.file)), *_findings(log[0], "")]
+        elif len(log) > 1:
+            lines = [*summary(log), "To open one, add --conversation N."]
+        else:
+            from ._internal.views.viewer import show  # it loads `openai`, for which a summary need not wait
+
+            picture = repr(show(log[0].content))
+            lines = [picture, "", *_findings(log[0], picture)]
+    except LogError as error:
+        print(printable(str(error)), file=sys.stderr)
+        return 2
+    try:
+        print(printable("\n".join(lines)), flush=True)
+    except BrokenPipeError:  # the reader, such as `head`, has enough. Python would flush once more as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return int(any(one.findings for one in log))
+
+
+def _write_page(log: list[Logged], page: Path, source: Path) -> str:
+    if len(log) > 1:
+        raise LogError(f"A page holds one conversation, and this log has {len(log):,}. Add --conversation N.")
+    if page.suffix.lower() not in (".html", ".htm") or page.resolve() == source.resolve():
+        raise LogError(f"{page} was not written. Give the page a name of its own that ends in .html.")
+    try:
+        replace_file(page, page_html(log[0].content).encode(errors="replace"))
+    except OSError as error:
+        raise LogError(f"Cannot write {page}: {error.strerror}.") from None
+    return f"Wrote {page}."
+
+
+def _findings(conversation: Logged, picture: str) -> list[str]:
+    """A line for each finding, with its explanation unless the picture has that already."""
+    lines = [f"{counted(len(conversation.findings), 'finding')}." if conversation.findings else "No findings."]
+    for finding in conversation.findings:
+        place = f"{'tools' if finding.kind == 'invalid-tool' else 'messages'}[{finding.index}]"
+        request = f" of request {finding.request}" if isinstance(finding, LogFinding) else ""
+        words = "" if finding.problem in picture else f": {finding.problem} {finding.fix}"
+        lines.append(f"{finding.kind} at {place}{request}{words}")
+    return lines
+
+
+if __name__ == "__main__":
+    sys.exit(main())
