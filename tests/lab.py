@@ -4,6 +4,7 @@ import json
 import os
 import secrets
 import shutil
+import socket
 import subprocess
 import sys
 import time
@@ -13,8 +14,6 @@ import httpx2
 import nbformat
 from playwright.sync_api import expect, sync_playwright
 
-from course_lib._internal.backends.local.engine import free_port
-
 expect.set_options(timeout=60_000)
 
 PROJECTOR = {"width": 1280, "height": 720}
@@ -23,6 +22,12 @@ _KERNEL = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kern
 
 def chromium():
     return os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
 
 
 def wait_for(url, process):
@@ -41,7 +46,8 @@ class Lab:
 
     def open(self, name, front_end="lab"):
         route = {"lab": "lab/tree", "notebook": "notebooks"}[front_end]
-        self.page.goto(f"{self.url}/{route}/{name}?token={self.token}{'&reset' * (front_end == 'lab')}")
+        reset = "&reset" if front_end == "lab" else ""
+        self.page.goto(f"{self.url}/{route}/{name}?token={self.token}{reset}")
         self.wait_for_kernel()
 
     def open_new(self, *sources, front_end="lab"):
@@ -107,6 +113,7 @@ def jupyterlab(root, home):
     """Serve `root`. Settings and trust go under `home`, so every notebook starts untrusted."""
     settings = {
         "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
+        "docmanager-extension/plugin": {"autosave": False},
     }
     for name, values in settings.items():
         path = home / "config" / "lab" / "user-settings" / "@jupyterlab" / f"{name}.jupyterlab-settings"
@@ -116,11 +123,12 @@ def jupyterlab(root, home):
     env = os.environ | {
         "JUPYTER_CONFIG_DIR": str(home / "config"),
         "JUPYTER_DATA_DIR": str(home / "data"),
+        "IPYTHONDIR": str(home / "ipython"),
         "JUPYTER_TOKEN": token,
     }
     command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}"]
     command += ["--expose-app-in-browser", "--JupyterNotebookApp.expose_app_in_browser=True"]
-    command += ["--LabApp.extension_manager=readonly", "--LabApp.news_url=None"]
+    command += ["--LabApp.extension_manager=readonly", "--LabApp.news_url=None", "--ServerApp.port_retries=0"]
     url = f"http://127.0.0.1:{port}"
     with subprocess.Popen(command, cwd=root, env=env, stderr=subprocess.DEVNULL) as server:
         try:

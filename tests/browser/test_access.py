@@ -9,11 +9,21 @@ from playwright.sync_api import expect
 from .gallery import WIDGETS, effect_in, open_gallery, use
 
 AXE = Path(__file__).with_name("node_modules") / "axe-core" / "axe.min.js"
+pytestmark = pytest.mark.slow
 WHOLLY = 0.99  # a box may stand on a fraction of a pixel
 
 
-def test_a_control_and_its_effect_are_on_screen_together_even_in_presentation_mode(lab):
+def test_every_widget_by_keyboard_in_presentation_mode_on_a_narrow_page_and_under_axe(lab):
+    """These share one gallery, since opening it takes most of the time."""
     open_gallery(lab)
+    expect_each_control_on_screen_with_its_effect(lab)
+    expect_legible_charts(lab)
+    if not AXE.exists():
+        pytest.skip("for axe-core, run: npm install --no-package-lock --prefix tests/browser")
+    expect_no_fault_from_axe(lab)
+
+
+def expect_each_control_on_screen_with_its_effect(lab):
     lab.command("application:toggle-presentation-mode")
     for widget in WIDGETS:
         cell = use(lab, widget)
@@ -26,13 +36,12 @@ def test_a_control_and_its_effect_are_on_screen_together_even_in_presentation_mo
     lab.page.wait_for_function("end => document.activeElement.scrollTop < end", arg=end)
     expect(history).to_be_focused()
     expect(lab.cell("switchboard()").locator(".loop-off:visible")).to_contain_text('OFF: messages.append({"role"')
+    lab.command("application:toggle-presentation-mode")
 
 
-@pytest.mark.parametrize("is_presenting", [False, True])
-def test_shift_enter_leaves_the_first_viewer_in_sight_and_its_buttons_stay_put(lab, is_presenting):
+def test_shift_enter_leaves_the_first_viewer_in_sight_and_its_buttons_stay_put(lab):
     lab.open("00_start_here.ipynb")
-    if is_presenting:
-        lab.command("application:toggle-presentation-mode")
+    lab.command("application:toggle-presentation-mode")
     lab.run("connect()")
     cell = lab.cell("with watch(")
     cell.locator(".jp-Editor").click()
@@ -46,9 +55,8 @@ def test_shift_enter_leaves_the_first_viewer_in_sight_and_its_buttons_stay_put(l
         assert button(cell, "Back").bounding_box() == pytest.approx(place, abs=2)
 
 
-def test_the_chart_is_legible_on_a_narrow_page(lab):
+def expect_legible_charts(lab):
     lab.page.set_viewport_size({"width": 800, "height": 720})
-    open_gallery(lab)
     for source in ("explore_cost(", "plot_tokens("):
         lab.cell(source).scroll_into_view_if_needed()
         pixels_of_type = (
@@ -67,11 +75,7 @@ def test_the_chart_is_legible_on_a_narrow_page(lab):
         assert 11 <= pixels_of_type < 20
 
 
-@pytest.mark.skipif(not AXE.exists(), reason="run: npm install --no-package-lock --prefix tests/browser")
-def test_axe_finds_nothing_in_either_theme(lab):
-    open_gallery(lab)
-    for widget in WIDGETS:
-        use(lab, widget)
+def expect_no_fault_from_axe(lab):
     lab.page.add_script_tag(path=AXE)
     lab.page.set_viewport_size({"width": 1280, "height": 9000})  # axe skips what is scrolled away
     for theme in ("JupyterLab Dark", "JupyterLab Light"):

@@ -1,7 +1,9 @@
 """The lessons' own conventions, where only JupyterLab can vouch for them."""
 
+import pytest
 from playwright.sync_api import expect
 
+pytestmark = pytest.mark.slow
 CELLS = "jupyterapp.shell.currentWidget.content.widgets.map(cell => cell.model.toJSON())"
 
 

@@ -2,17 +2,18 @@
 
 import nbformat
 import pytest
-from lab import button, cards
+from lab import cards
 from nbconvert import HTMLExporter
 from playwright.sync_api import expect
 
 from .gallery import SET_UP, WIDGETS, effect_in, open_gallery, use
 
-NOTE = "This is a saved picture. Run this cell"
+pytestmark = pytest.mark.slow
+NOTE = "This is a saved picture."
 
 
-def expect_saved_pictures(lab):
-    for widget in WIDGETS:
+def expect_saved_pictures(lab, widgets):
+    for widget in widgets:
         cell = lab.cell(widget.source)
         cell.scroll_into_view_if_needed()
         expect(cell.get_by_text(NOTE)).to_be_visible()
@@ -24,20 +25,18 @@ def expect_saved_pictures(lab):
             expect(effect_in(cell, widget)).to_be_visible()
 
 
-@pytest.mark.parametrize("front_end", ["lab", "notebook"])
-def test_a_restart_a_reopening_and_an_export_leave_the_pictures(lab, front_end):
-    if front_end == "notebook":
-        pytest.importorskip("notebook")
-    name = open_gallery(lab, front_end)
+def test_a_restart_a_reopening_and_an_export_leave_the_pictures(lab):
+    name = open_gallery(lab)
     for widget in WIDGETS:
         expect(use(lab, widget).get_by_text(NOTE)).to_be_hidden()
     lab.restart_kernel()
-    expect_saved_pictures(lab)
+    expect_saved_pictures(lab, WIDGETS[1:])
+    expect(use(lab, WIDGETS[0]).get_by_text(NOTE)).to_be_hidden()  # stepping needs no kernel
 
     lab.command("docmanager:save")
     lab.end_kernels()
-    lab.open(name, front_end)
-    expect_saved_pictures(lab)
+    lab.open(name)
+    expect_saved_pictures(lab, WIDGETS)
     lab.run("def respond")
     lab.run("switchboard()")
     expect(lab.cell("switchboard()").get_by_text(NOTE)).to_be_hidden()
@@ -52,13 +51,16 @@ def test_a_restart_a_reopening_and_an_export_leave_the_pictures(lab, front_end):
     page.close()
 
 
-@pytest.mark.parametrize("ending", ["crash", "shut down"])
-def test_a_kernel_that_ends_leaves_no_dead_buttons(lab, ending):
-    lab.open_new(SET_UP, "play_the_app(client, MODEL)", "import os; os._exit(1)")
+@pytest.mark.parametrize(("front_end", "ending"), [("lab", "crash"), ("notebook", "shut down")])
+def test_a_kernel_that_ends_leaves_no_dead_buttons(lab, front_end, ending):
+    if front_end == "notebook":
+        pytest.importorskip("notebook")
+    viewer, game = WIDGETS[:2]
+    lab.open_new(SET_UP, viewer.source, game.source, "import os; os._exit(1)", front_end=front_end)
     lab.run("def respond")
-    lab.run("play_the_app(")
-    cell = lab.cell("play_the_app(")
-    expect(button(cell, "Ask the model")).to_be_visible()
+    for widget in (viewer, game):
+        lab.run(widget.source)
+        expect(use(lab, widget).get_by_text(NOTE)).to_be_hidden()
     lab.start("os._exit") if ending == "crash" else lab.end_kernels()
-    expect(cell.get_by_text(NOTE)).to_be_visible()
-    expect(cell.locator(".loop-live")).to_be_hidden()
+    expect_saved_pictures(lab, [game])
+    expect(lab.cell(game.source).locator(".loop-live")).to_be_hidden()

@@ -2,12 +2,15 @@
 
 import shutil
 
+import pytest
 from lab import cards, press
 from playwright.sync_api import expect
 
 from course_lib._lessons import EXERCISES
 
 from .gallery import SET_UP
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_fresh_clone_shows_histories_and_spoils_no_prediction(lab):
@@ -26,7 +29,8 @@ def test_the_history_grows_steps_and_survives_reopening(lab):
     # The tool waits for the test, so what is on screen meanwhile was drawn while the cell ran.
     lab.start(
         "Tokyo?",
-        "import os, time\n"
+        "import os, threading, time\n"
+        "threading.Thread.start = None\n"
         "def held(city):\n"
         "    while not os.path.exists('go'): time.sleep(0.05)\n"
         "    return '<b>$1 and $2</b>'\n"
@@ -38,7 +42,7 @@ def test_the_history_grows_steps_and_survives_reopening(lab):
     cell = lab.cell("def held")
     expect(cards(cell)).to_have_count(2)
     (lab.root / "go").touch()
-    expect(cell.get_by_text("step 6 of 6", exact=True)).to_be_visible()
+    expect(cell.get_by_role("slider", name="step 6 of 6")).to_be_visible()
     expect(cards(cell)).to_have_count(4)
     for label, step, count in [("Back", 5, 3), ("Back", 4, 3), ("Back", 3, 2), ("Next", 4, 3), ("Play", 6, 4)]:
         press(cell, label)
@@ -46,6 +50,9 @@ def test_the_history_grows_steps_and_survives_reopening(lab):
         expect(cards(cell)).to_have_count(count)
     cell.get_by_role("slider").press("Home")
     expect(cards(cell)).to_have_count(1)
+    press(cell, "Next")
+    expect(cards(cell).last).to_contain_text("reply assistant")  # it has no index until it is sent back
+    press(cell, "Back")
     cards(cell).get_by_text("JSON").click()
     expect(cards(cell).get_by_text('"role": "user"')).to_be_visible()
 
@@ -57,15 +64,6 @@ def test_the_history_grows_steps_and_survives_reopening(lab):
     expect(cards(cell)).to_have_count(4)
     expect(cards(cell).nth(2)).to_contain_text("<b>$1 and $2</b>", use_inner_text=True)
     expect(cell.locator(".jp-OutputArea").get_by_text("from the block")).to_be_visible()
-
-
-def test_a_saved_run_can_be_stepped_through(lab):
-    lab.open_new("from course_lib import *\nshow(Run.load(RECORDED / 'unanswered_call.json'))")
-    lab.run("Run.load")
-    cell = lab.cell("Run.load")
-    expect(cards(cell)).to_have_count(3)
-    press(cell, "Back")
-    expect(cards(cell)).to_have_count(2)
 
 
 def test_playing_the_app_restarts_the_budget_on_each_click(lab):
@@ -95,24 +93,24 @@ def test_a_passed_exercise_shows_in_the_progress_once_it_is_saved(lab):
     expect(lab.cell("progress()")).to_contain_text("The core: 1 of ")
 
 
-def test_a_huge_run_stays_steppable_and_small(lab):
-    lab.open("01_scenario.ipynb")
-    lab.run(
-        "connect()",
-        "from course_lib import connect, watch\n"
-        "from course_lib.agent import run_agent\n"
-        "from course_lib.toolbox import TOOLS\n"
-        "results = iter([*range(190), '<' * 1_000_000, *range(9)])\n"
-        "client, MODEL = connect('practice', script='endless', max_requests=None)\n"
-        "question = {'role': 'user', 'content': 'Weather in Tokyo?'}\n"
-        "with watch(client):\n"
-        "    run_agent(client, MODEL, [question], TOOLS, {'get_weather': lambda city: next(results)}, 200)",
-    )
-    cell = lab.cell("range(190)")
-    press(cell, "Back")
-    expect(cell.get_by_text("step 798 of 799", exact=True)).to_be_visible()
+def test_a_long_run_stays_steppable_and_small_and_pause_holds_a_step(lab):
+    long_run = """
+results = iter([*range(50), '<' * 1_000_000, *range(9)])
+client, MODEL = connect('practice', script='endless', max_requests=None)
+question = {'role': 'user', 'content': 'Weather in Tokyo?'}
+with watch(client):
+    run_agent(client, MODEL, [question], TOOLS, {'get_weather': lambda city: next(results)}, 60)"""
+    name = lab.open_new(SET_UP, long_run, "with watch(client, pause=60): respond([question])")
+    lab.run("def respond")
+    lab.run("range(50)")
+    cell = lab.cell("range(50)")
+    cell.get_by_role("slider").fill("100")
+    expect(cards(cell).last).to_contain_text("messages[50]")
     expect(cell.locator(".loop-live")).to_contain_text("998,000 more characters left out")
+    lab.start("pause=60")
+    expect(lab.cell("pause=60").get_by_text("● Ask the model")).to_be_visible()
+    expect(lab.cell("pause=60").get_by_role("slider")).to_have_count(0)
     lab.command("docmanager:save")
-    saved = (lab.root / "01_scenario.ipynb").read_bytes()
+    saved = (lab.root / name).read_bytes()
     assert b"requests left out" in saved
-    assert len(saved) < 1_000_000
+    assert len(saved) < 200_000

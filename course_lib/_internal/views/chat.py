@@ -162,7 +162,8 @@ class _Chat:
             self._send.disabled = is_busy
             picture = chat_html(state)
             self._live.draw(picture, html.spoken(_news(state)))
-            self._live.offer(*self._questions.values(), self._entry, *buttons, self._send)
+            # The field comes first, since a control after a new one is made again and would lose what was typed.
+            self._live.offer(self._entry, *self._questions.values(), *buttons, self._send)
             if not is_busy:
                 self._live.keep(picture, "To chat with your agent")
 

@@ -21,7 +21,7 @@ from .outputs import Live
 from .picture import is_short, timeline_html
 from .printer import Printer
 from .text import printable, timeline_text
-from .timeline import Timeline
+from .timeline import Notice, Timeline
 
 SECONDS_A_FRAME, FRAMES_IN_A_BURST = 0.25, 2
 NOTICEABLE_SECONDS = 0.5
@@ -75,8 +75,14 @@ def show(what: Any, conversation: int | None = None) -> HistoryView | LogView:
     log = conversations_of(what)
     if conversation is None and len(log) > 1:
         return LogView(summary(log))
-    content = pick(log, 1 if conversation is None else conversation).content
-    return RunView(content) if isinstance(content, Run) else HistoryView(Timeline.of_messages(content))
+    one = pick(log, 1 if conversation is None else conversation)
+    if isinstance(one.content, Run):
+        return RunView(one.content)
+    timeline = Timeline.of_messages(one.content)
+    for finding in one.findings if one.request else []:
+        if finding.kind == "invalid-tool":  # it belongs to no message
+            timeline.items.append(Notice(finding.kind, f"{finding.problem} {finding.fix}", is_error=True))
+    return HistoryView(timeline)
 
 
 @contextmanager

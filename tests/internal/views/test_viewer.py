@@ -213,6 +213,11 @@ def test_a_log_of_many_lists_them_and_opens_one(tmp_path):
     assert "orphan-result" in show(path, conversation=2)._repr_html_()
 
 
+def test_a_request_shows_what_is_wrong_with_its_tools():
+    tool = {"type": "function", "function": {"name": "f", "parameters": {"type": "nonsense"}}}
+    assert "✗ invalid-tool" in show({"messages": [user()], "tools": [tool]})._repr_html_()
+
+
 def test_the_page_holds_all_of_a_long_history_as_text_and_no_key():
     key, text = "sk-" + "a1" * 12, "</script><img src=x> PICTURE SCRIPT TITLE"
     history = [user(f"{text} {key} number {number}.") for number in range(100)]
