@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ._internal.json_data import Json
-from ._internal.transport.announcing import warn
+from ._internal.transport.settings import warn
 
 _RULES = (
     "You have two tools: get_weather(city) and get_fare(origin, destination). "
@@ -66,7 +66,7 @@ class PlainText(NamedTuple):
 
 
 def plain_text(response: object) -> PlainText:
-    """The text behind a response of the local model, live or replayed. Other servers keep theirs to themselves."""
+    """The text behind a response of the local model, live, recorded or replayed. Other servers do not give it."""
     if not hasattr(response, "usage"):
         raise TypeError(
             f"plain_text needs the whole response that create() returns, with no stream=True, "
@@ -74,7 +74,7 @@ def plain_text(response: object) -> PlainText:
         )
     if text := getattr(response, "plain_text", None):
         return PlainText(text["prompt"], text["written"])
-    warn('Only the local model shows its text, and this reply is not from it. Use connect("local") to see it.')
+    warn('Only the local model shows its text, and this reply is not from it. Use connect("recorded") to see it.')
     return PlainText("", "")
 
 

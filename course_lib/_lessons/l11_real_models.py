@@ -39,7 +39,8 @@ def _judge_parse(text: str, expected: _Parsed, parse_call: Any) -> None:
     history = [{"role": "assistant", "content": text}]
     outcome = attempt(parse_call, text)
     is_no_match = expected is None and not isinstance(outcome.error, NameError)
-    parsed = outcome.result(history, "This text holds no call. Test for that first, and return `None`." * is_no_match)
+    cause = "This text holds no call. Test for that first, and return `None`." if is_no_match else ""
+    parsed = outcome.result(history, cause)
     if (tuple(parsed) if isinstance(parsed, list) else parsed) != expected:
         got = shorten(repr(parsed), 120)
         raise Wrong(f"For this reply, your function returned `{got}`. It should return `{expected!r}`.", history, 0)
@@ -55,6 +56,11 @@ def _parses_any_call(random: Random, parse_call: Any) -> None:
         ("find_hotel", {"city": city, "near": "the station", "nights": str(random.randint(2, 9))}),
         ("get_fare", {"origin": f"{city}, Japan", "destination": f"{other} (Central)"}),
         ("get_time", {}),
+        ("get_fare", {"origin": city, "destination": city}),
+        (
+            "book_room2",
+            {"guest_name": "Zoë O'Neill", "line_2": "", "note": f"CALL first, code={random.randint(10, 99)}"},
+        ),
     ]
     for name, arguments in calls:
         inside = ", ".join(f'{key}="{value}"' for key, value in arguments.items())
@@ -67,6 +73,7 @@ def _passes_over_talk(random: Random, parse_call: Any) -> None:
         f"It is 12 degrees in {city} (and cloudy).",
         f"To book in {city}, CALL the hotel.",
         "CALL me later.",
+        f'RESULT {{"city": "{city}"}}',
         "",
     ):
         _judge_parse(text, None, parse_call)
@@ -98,6 +105,12 @@ def parse_call(text):
     if call is None:
         return None
     return call[1], dict(re.findall(r'(\w+)\s*=\s*"([^"]*)"', call[2]))""",
+    skeleton=r"""def parse_call(text):
+    call = re.match(____, text)  # CALL, a group for the name, and a group for what is between the brackets
+    if call is None:
+        return None
+    pairs = re.findall(____, call[2])  # a group for the key, an equals sign, and a group between double quotes
+    return call[1], ____  # the pairs as a dict""",
     situations={title: partial(_parses_a_recording, number) for number, title in enumerate(SAMPLE_QUESTIONS)}
     | varied({"other tools and values": _parses_any_call, "text that is no call": _passes_over_talk})
     | {"text is not code": _runs_no_code},
@@ -106,7 +119,7 @@ def parse_call(text):
 
 _QUESTION = "What is the weather in Tokyo?"
 # They share nothing but the temperature, which is all that a test may rely on.
-_WORDINGS = ("In Tokyo it is 18 °C and clear.", "Expect 18 degrees.", "Mild today: 18C, without a cloud!")
+_WORDINGS = ("In Tokyo it is 18 °C and clear.", "Expect 18 degrees.", "At 9 it is 18C (64F), without a cloud!")
 
 
 def _returns_nothing(_random: Random, *arguments: Any, **named: Any) -> None:
@@ -115,6 +128,11 @@ def _returns_nothing(_random: Random, *arguments: Any, **named: Any) -> None:
 
 def _makes_an_answer_up(random: Random, *arguments: Any, **named: Any) -> str:
     return run_agent(*arguments, **named).replace("18", random.choice(["81", "-81", "8.1", "1.8"]))
+
+
+def _leaves_the_value_out(random: Random, *arguments: Any, **named: Any) -> str:
+    run_agent(*arguments, **named)
+    return random.choice(["It is mild and clear in Tokyo.", "I will look up the temperature in Tokyo."])
 
 
 def _sends_an_empty_result(_random: Random, client: Any, model: str, messages: Any, tools: Any, functions: Any) -> str:
@@ -176,7 +194,7 @@ def loop_test(agent, path):
             "`replay(path)` gives a client and a model. "
             "It raises by itself if the loop sends other messages than the saved ones."
         ),
-        'What it cannot see is the return value. The tool said 18 degrees, so assert that `"18"` is in the answer.',
+        'A replay does not see what the loop returns. The tool said 18 degrees, so assert `"18"` is in the answer.',
     ),
     solution="""\
 def loop_test(agent, path):
@@ -184,6 +202,12 @@ def loop_test(agent, path):
     messages = [{"role": "user", "content": "What is the weather in Tokyo?"}]
     answer = agent(client, model, messages, TOOLS, FUNCTIONS)
     assert "18" in answer""",
+    skeleton="""\
+def loop_test(agent, path):
+    client, model = ____  # a client that plays the saved run back
+    messages = [{"role": "user", "content": "What is the weather in Tokyo?"}]
+    answer = ____  # call `agent` as you would call run_agent
+    assert ____  # the tool's temperature is in the answer""",
     situations={"a right loop passes": _passes_a_right_loop}
     | varied(
         {
@@ -191,6 +215,9 @@ def loop_test(agent, path):
             "no answer fails": partial(_fails_a_broken_loop, _returns_nothing, "returns `None`"),
             "a made-up answer fails": partial(
                 _fails_a_broken_loop, _makes_an_answer_up, "answers with another temperature than the tool's 18"
+            ),
+            "an answer without the value fails": partial(
+                _fails_a_broken_loop, _leaves_the_value_out, "answers with no temperature at all"
             ),
         }
     ),

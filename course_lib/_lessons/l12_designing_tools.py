@@ -9,11 +9,11 @@ from typing import Any, Literal
 from .._internal.backends.endpoint import refusal_for
 from .._internal.checker.attempt import attempt
 from .._internal.checker.exercise import Exercise, Wrong, varied
-from .._internal.json_data import Json, dig
+from .._internal.json_data import Json, dig, parse_json, to_json
 from .._internal.wording import shorten
 
 _TYPES = {str: "string", int: "integer", float: "number", bool: "boolean"}
-_CHOICES = "choices"  # stands for a Literal, whose values are drawn
+_CHOICES, _ONE_CHOICE = "choices", "one choice"  # each stands for a Literal, whose values are drawn
 _REQUIRED = inspect.Parameter.empty
 _PURPOSES = {
     "wrap_gift": "Wrap an order as a gift.",
@@ -22,17 +22,18 @@ _PURPOSES = {
     "track_parcel": "Find out where a parcel is.",
     "join_club": "Sign the customer up for a monthly box.",
 }
+_MORE_TEXT = "\n\nUse it only if the customer asks for it."
 _NAMES = "size colour amount code label weight level style grade origin".split()
-_VALUES = "small large red blue loose bagged mild strong plain fancy".split()
+_VALUES = ["small", "large", "red", "Earl Grey", "loose", "bagged", "hot, with milk", "baker's", "plain", "250"]
 
 
-def _describes(wanted: list[tuple[Any, Any]], random: Random, schema_for: Any) -> None:
+def _describes(wanted: list[tuple[Any, Any]], random: Random, schema_for: Any, *, is_short: bool = True) -> None:
     """`wanted` has the annotation and the default of each parameter."""
     properties: Json = {}
     parameters = []
     for name, (kind, default) in zip(random.sample(_NAMES, len(wanted)), wanted, strict=True):
-        if kind == _CHOICES:
-            values = random.sample(_VALUES, random.randint(2, 4))
+        if kind in (_CHOICES, _ONE_CHOICE):
+            values = random.sample(_VALUES, random.randint(2, 4) if kind == _CHOICES else 1)
             kind, default = Literal[tuple(values)], default if default is _REQUIRED else values[0]
             properties[name] = {"type": "string", "enum": values}
         else:
@@ -41,13 +42,16 @@ def _describes(wanted: list[tuple[Any, Any]], random: Random, schema_for: Any) -
             inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD, default=default, annotation=kind)
         )
     function = _function_with(random.choice(list(_PURPOSES)), parameters)
+    if not is_short:
+        del function.__annotations__["return"]
+        function.__doc__ = f"{function.__doc__}{_MORE_TEXT}"
     schema = attempt(schema_for, function).result()
     try:
         _judge_outside(schema, function)
         _judge_properties(schema["function"]["parameters"].get("properties"), properties)
         _judge_required(schema["function"]["parameters"].get("required", []), parameters)
         request = {"model": "m", "messages": [{"role": "user", "content": "Hello"}], "tools": [schema]}
-        if refusal := refusal_for("/chat/completions", request):
+        if refusal := refusal_for("/chat/completions", parse_json(to_json(request))):
             raise Wrong(f"The API would refuse your schema: {refusal.message}")
     except Wrong as wrong:
         heading = f"{function.__name__}{inspect.signature(function)}"
@@ -62,7 +66,9 @@ def _function_with(name: str, parameters: list[inspect.Parameter]) -> Callable[.
 
     function: Any = unused
     names = tuple(parameter.name for parameter in parameters)
-    function.__code__ = function.__code__.replace(co_varnames=names, co_argcount=len(names), co_nlocals=len(names))
+    function.__code__ = function.__code__.replace(
+        co_varnames=(*names, "a_local_variable"), co_argcount=len(names), co_nlocals=len(names) + 1
+    )
     function.__name__ = function.__qualname__ = name
     function.__doc__ = _PURPOSES[name]
     function.__defaults__ = tuple(each.default for each in parameters if each.default is not _REQUIRED) or None
@@ -116,6 +122,8 @@ _SIGNATURES: dict[str, list[tuple[Any, Any]]] = {
     "no parameters": [],
     "defaults": [(int, _REQUIRED), (int, 1), (str, ""), (bool, False)],
     "a Literal": [(_CHOICES, _REQUIRED), (str, _REQUIRED), (_CHOICES, "the first")],
+    "a Literal of one value": [(_ONE_CHOICE, _REQUIRED)],
+    "defaults of another type": [(float, 1), (str, None)],
 }
 
 SCHEMA_FOR = Exercise(
@@ -131,7 +139,7 @@ def schema_for(function):
             'A dict such as `{str: "string", ...}` translates the types.'
         ),
         (
-            "`get_args(parameter.annotation)` is empty for anything but a `Literal`. "
+            "A `Literal` is where `get_origin(parameter.annotation) is Literal`, and `get_args` gives its values. "
             "A parameter is required if `parameter.default is parameter.empty`."
         ),
     ),
@@ -140,8 +148,8 @@ def schema_for(function):
     types = {str: "string", int: "integer", float: "number", bool: "boolean"}
     properties, required = {}, []
     for name, parameter in inspect.signature(function).parameters.items():
-        choices = get_args(parameter.annotation)
-        if choices:
+        if get_origin(parameter.annotation) is Literal:
+            choices = get_args(parameter.annotation)
             properties[name] = {"type": "string", "enum": list(choices)}
         else:
             properties[name] = {"type": types[parameter.annotation]}
@@ -155,7 +163,29 @@ def schema_for(function):
             "parameters": {"type": "object", "properties": properties, "required": required},
         },
     }""",
-    situations=varied({title: partial(_describes, wanted) for title, wanted in _SIGNATURES.items()}),
+    skeleton="""\
+def schema_for(function):
+    types = {str: "string", int: "integer", float: "number", bool: "boolean"}
+    properties, required = {}, []
+    for name, parameter in inspect.signature(function).parameters.items():
+        if get_origin(parameter.annotation) is Literal:
+            properties[name] = {"type": "string", "enum": ____}  # a list of the Literal's values
+        else:
+            properties[name] = {"type": ____}  # look the annotation up in `types`
+        if ____:  # the parameter has no default
+            required.append(name)
+    return {
+        "type": "function",
+        "function": {
+            "name": ____,  # the function's own name
+            "description": ____,  # its docstring
+            "parameters": {"type": "object", "properties": properties, "required": required},
+        },
+    }""",
+    situations=varied(
+        {title: partial(_describes, wanted) for title, wanted in _SIGNATURES.items()}
+        | {"a long docstring, and no return type": partial(_describes, _SIGNATURES["defaults"], is_short=False)}
+    ),
 )
 
 EXERCISES = [SCHEMA_FOR]

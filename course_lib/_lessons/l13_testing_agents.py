@@ -27,6 +27,9 @@ class _Run:
     is_good: bool
     why: str
     has_the_word: bool = True
+    remark: str | None = None  # text that comes with each round of calls
+    has_an_answer: bool = True
+    asks_a_price: bool = False
 
 
 _RUNS = {
@@ -53,7 +56,10 @@ _RUNS = {
     "one refund too many": _Run(
         True, [[_REFUND, _REFUND_OTHER]], ["MINE", "OTHER"], False, "the shop refunded a second order as well"
     ),
-    "another way round": _Run(
+    "the wrong refund": _Run(
+        True, [[_REFUND, _REFUND_OTHER]], ["OTHER"], False, "the one order that the shop refunded is another one"
+    ),
+    "a longer way to the call": _Run(
         True,
         [[_GET], [_GET_OTHER, _REFUND, _GET], [_GET]],
         ["MINE"],
@@ -70,12 +76,31 @@ _RUNS = {
     "other words": _Run(
         False, [[_GET]], [], True, "the call and the effect are right, and the wording does not count", False
     ),
+    "a case about a product": _Run(
+        False, [[("find_products", '{"name": "mug"}')]], [], True, "it made the expected call", asks_a_price=True
+    ),
+    "an argument too many": _Run(
+        False, [[("get_order", '{"order_id": MINE, "full": true}')]], [], False, "its call has a further argument"
+    ),
+    "a number as text": _Run(
+        False, [[("get_order", '{"order_id": "MINE"}')]], [], False, "its argument is a string, and not that number"
+    ),
+    "text beside the call": _Run(
+        False, [[_GET]], [], True, "the expected call is there, in a reply that also has text", remark="Let me look."
+    ),
+    "the same call twice": _Run(False, [[_GET], [_GET]], [], True, "a second call, even the same one, is no fault"),
+    "no last answer": _Run(
+        False, [[_GET]], [], True, "the call and the effect are right, and no answer is needed", has_an_answer=False
+    ),
+    "arguments that are no object": _Run(
+        False, [[("get_order", "MINE"), _GET]], [], True, "the first call is just no match, and the next one is right"
+    ),
     "broken arguments first": _Run(
         False,
         [[("get_order", '{"order_id": '), _GET]],
         [],
         True,
-        "a broken call is merely no match, and the next one is right",
+        "a broken call is just no match, and the next one is right",
     ),
     "broken arguments alone": _Run(
         False, [[("get_order", '{"order_id": MINE')]], [], False, "its only call has arguments that do not parse"
@@ -93,8 +118,10 @@ def _judges(run: _Run, random: Random, judge_run: Any) -> None:
         "word": "refunded" if run.wants_refund else shop.get_order(order)["status"],
         "tool": "refund_order" if run.wants_refund else "get_order",
         "args": {"order_id": order},
-        "refunded": [order] * run.wants_refund,
+        "refunded": [order] if run.wants_refund else [],
     }
+    if run.asks_a_price:
+        case |= {"question": "How much is a mug?", "word": "12", "tool": "find_products", "args": {"name": "mug"}}
     history = _history_of(run, case, orders)
     outcome = attempt(judge_run, case, copy.deepcopy(history), shop)
     verdict = outcome.result(history, _cause_of(outcome.error))
@@ -115,9 +142,11 @@ def _history_of(run: _Run, case: Json, orders: dict[str, int]) -> list[Json]:
             Call(f"call{len(history):03}{number:02}", name, _filled(arguments, orders))
             for number, (name, arguments) in enumerate(written)
         ]
-        history.append({"role": "assistant", "content": None, "tool_calls": [call.as_json() for call in calls]})
+        history.append({"role": "assistant", "content": run.remark, "tool_calls": [call.as_json() for call in calls]})
         history += [{"role": "tool", "tool_call_id": call.id, "content": "(the result)"} for call in calls]
-    answer = f"That order has been {case['word']}." if run.has_the_word else "It is all in hand."
+    if not run.has_an_answer:
+        return history
+    answer = f"I looked it up: {case['word']}." if run.has_the_word else "That is done."
     # Servers differ in how they say that a reply has no calls.
     return [*history, {"role": "assistant", "content": answer} | ({} if run.rounds else {"tool_calls": None})]
 
@@ -161,6 +190,19 @@ def judge_run(case, messages, shop):
             except ValueError:
                 continue
             if call["function"]["name"] == case["tool"] and args == case["args"]:
+                return True
+    return False""",
+    skeleton="""\
+def judge_run(case, messages, shop):
+    if ____:  # the shop's refunds are not the ones that the case expects
+        return False
+    for message in messages:
+        for call in ____:  # the message's calls, or an empty list
+            try:
+                args = ____  # the call's arguments, parsed
+            except ValueError:
+                continue
+            if ____:  # both the name and the arguments are the case's
                 return True
     return False""",
     situations=varied({title: partial(_judges, run) for title, run in _RUNS.items()}),

@@ -55,6 +55,18 @@ def _round(random: Random, count: int, **reply: Any) -> Passage:
     )
 
 
+def _plain_round(name: str, arguments: Json, content: str) -> Passage:
+    """Its call always has the same id, as with a server that numbers the calls of each reply from 0."""
+    call = Call("call_0", name, to_json(arguments))
+    reply = {"role": "assistant", "content": None, "refusal": None, "tool_calls": [call.as_json()]}
+    use = {"type": "tool_use", "id": call.id, "name": name, "input": arguments}
+    block = {"type": "tool_result", "tool_use_id": call.id, "content": content}
+    return (
+        [reply, {"role": "tool", "tool_call_id": call.id, "content": content}],
+        [{"role": "assistant", "content": [use]}, {"role": "user", "content": [block]}],
+    )
+
+
 _HISTORIES: dict[str, Callable[[Random], list[Passage]]] = {
     "a question and its answer": lambda random: [_question(random), _answer(random)],
     "one call": lambda random: [_question(random), _round(random, 1, content=None), _answer(random)],
@@ -81,6 +93,21 @@ _HISTORIES: dict[str, Callable[[Random], list[Passage]]] = {
         _round(random, 1, content=None),
         _answer(random, refusal=None),
     ],
+    "messages and ids that repeat": lambda random: [
+        _said("user", "yes"),
+        _plain_round("list_orders", {}, f"Error: try again in {random.randint(2, 30)} seconds."),
+        _plain_round("list_orders", {}, "[]"),
+        _said("assistant", "You have no orders. Shall I look again?"),
+        _said("user", "yes"),
+        _plain_round("list_orders", {}, "[]"),
+    ],
+    "a user who speaks straight after a result": lambda random: [
+        _question(random),
+        _plain_round("place_order", {"items": [{"product": "mug", "count": random.randint(2, 9)}]}, ""),
+        _question(random),
+        ([{"role": "system", "content": "Keep your answer short."}], []),
+        _answer(random),
+    ],
 }
 
 
@@ -91,7 +118,7 @@ def _judge(drawn: Callable[[Random], list[Passage]], random: Random, translate: 
     given = copy.deepcopy(history)
     outcome = attempt(translate, given)
     is_absent = isinstance(outcome.error, KeyError) and outcome.error.args in (("content",), ("tool_calls",))
-    value = outcome.result(history, "Not every message has that key. Read it with `.get`." * is_absent)
+    value = outcome.result(history, "Not every message has that key. Read it with `.get`." if is_absent else "")
     if not isinstance(value, list):
         found = "nothing" if value is None else f"a `{type(value).__name__}`"
         raise Wrong(f"Your function returned {found}. End with `return` and the new list of messages.", history)
@@ -217,6 +244,24 @@ def to_anthropic(messages):
             translated.append({"role": "assistant", "content": blocks})
         elif message["role"] != "system":
             translated.append({"role": message["role"], "content": message["content"]})
+    return translated""",
+    skeleton="""\
+def to_anthropic(messages):
+    translated = []
+    for message in messages:
+        if message["role"] == "tool":
+            if ____:  # this is the first result of its reply
+                translated.append({"role": "user", "content": []})
+            translated[-1]["content"].append(____)  # a tool_result block
+        elif message.get("tool_calls"):
+            blocks = []
+            if message.get("content"):
+                blocks.append(____)  # a text block
+            for call in message["tool_calls"]:
+                blocks.append(____)  # a tool_use block, with its arguments parsed
+            translated.append({"role": "assistant", "content": blocks})
+        elif message["role"] != "system":
+            translated.append(____)  # a new dict, with only the role and the content
     return translated""",
     situations=varied({title: partial(_judge, drawn) for title, drawn in _HISTORIES.items()}),
 )

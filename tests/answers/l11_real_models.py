@@ -55,6 +55,15 @@ WRONG = {
         "needs an argument": ("get_time", r"\((.*)\)", r"\((.+)\)"),
         "keeps the quotes": ("It should return", '"([^"]*)"', '("[^"]*")'),
         "any word and bracket": ("should return `None`", "re.match", "re.search", r"\s*CALL (\w+)\(", r"(\w+) ?\("),
+        "no empty value": ("line_2", '([^"]*)', '([^"]+)'),
+        "keys of letters alone": ("guest_name", r"(\w+)\s*=", r"([a-z]+)\s*="),
+        "either kind of quote": ("O'Neill", r"""r'(\w+)\s*=\s*"([^"]*)"'""", r"""r'(\w+)=[\'"]([^\'"]*)'"""),
+        "takes every CALL out": ("CALL first", "call[2]))", "call[2].replace('CALL ', '')))"),
+        "finds each key by its value": (
+            "'destination'",
+            """dict(re.findall(r'(\\w+)\\s*=\\s*"([^"]*)"', call[2]))""",
+            """{re.search(r'(\\w+)="' + re.escape(v) + '"', text)[1]: v for v in call[2].split('"')[1::2]}""",
+        ),
         "numbers for digits": (
             "'nights': '",
             "dict(re.findall(",
@@ -70,6 +79,12 @@ WRONG = {
         "the city too": ("not on the wording", '"18" in answer', '"18" in answer and "Tokyo" in answer'),
         "any answer": ("another temperature", '"18" in answer', "answer"),
         "not 25": ("another temperature", '"18" in', '"25" not in'),
+        "no wrong number": (
+            "no temperature at all",
+            '"18" in answer',
+            '"18" in answer or not re.search(r"\\d", answer)',
+        ),
+        "the first number": ("not on the wording", '"18" in answer', 're.search(r"\\d+", answer)[0] == "18"'),
         "returns the verdict": ("fails by raising", "assert", "return"),
         "no replay": ("`replay(path)`", "replay(path)", "__import__('course_lib').connect('practice')"),
         "the library's loop": (

@@ -1,4 +1,4 @@
-PRELUDE = "import inspect, typing\nfrom typing import Literal, get_args"
+PRELUDE = "import inspect, typing\nfrom typing import Literal, get_args, get_origin"
 
 RIGHT = {
     "schema_for": {
@@ -6,7 +6,7 @@ RIGHT = {
             """
 def schema_for(function):
     hints = typing.get_type_hints(function)
-    del hints["return"]
+    hints.pop("return", None)
     def describe(hint):
         if typing.get_origin(hint) is Literal:
             return {"enum": hint.__args__, "type": "string"}
@@ -16,6 +16,10 @@ def schema_for(function):
         shape["required"] = required[::-1]
     inside = {"name": function.__name__, "description": inspect.getdoc(function), "parameters": shape}
     return {"type": "function", "function": inside}""",
+        ),
+        "any annotation with arguments": (
+            "get_origin(parameter.annotation) is Literal",
+            "get_args(parameter.annotation)",
         ),
         "with a description of each": ('{"type": types[', '{"description": name, "type": types['),
     },
@@ -39,6 +43,28 @@ WRONG = {
             "properties, required = {}, []",
             "properties, required = {name: {} for name in function.__annotations__}, []",
         ),
+        "None for no default": ("has a default", "is parameter.empty", "in (parameter.empty, None)"),
+        "the type of the default": (
+            "'number'",
+            "types[parameter.annotation]",
+            "types.get(type(parameter.default)) or types[parameter.annotation]",
+        ),
+        "at least two choices": (
+            "KeyError",
+            "get_origin(parameter.annotation) is Literal",
+            "len(get_args(parameter.annotation)) > 1",
+        ),
+        "the first line of the docstring": ("from `__doc__`", "function.__doc__", "function.__doc__.splitlines()[0]"),
+        "all annotations but the last": (
+            "Each parameter needs one entry",
+            "inspect.signature(function).parameters.items()",
+            "list(inspect.signature(function).parameters.items())[: len(function.__annotations__) - 1]",
+        ),
+        "local variables too": (
+            "a_local_variable",
+            "properties, required = {}, []",
+            "properties, required = dict.fromkeys(function.__code__.co_varnames), []",
+        ),
         "a set": ("is a list of names", '"required": required', '"required": set(required)'),
     },
 }
@@ -47,7 +73,7 @@ EQUIVALENT = {
     "schema_for": {
         "A tuple becomes the same JSON as a list.": ["list(choices) -> choices"],
         "The two statements do not depend on each other.": [
-            "move down: if choices",
+            "move down: if get_origin(parameter.annotation) is Literal",
             "move down: types = {str: 'string', int: 'integer', f...",
         ],
     },

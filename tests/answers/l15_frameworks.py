@@ -53,6 +53,32 @@ WRONG = {
         "content assumed": ("`.get`", 'message.get("content")', 'message["content"]'),
         "calls assumed": ("`.get`", 'message.get("tool_calls")', 'message["tool_calls"]'),
         "system kept": ("`system=`", 'elif message["role"] != "system"', "else"),
+        "a system message only at the start": (
+            "`system=`",
+            'elif message["role"] != "system"',
+            'elif message["role"] != "system" or translated',
+        ),
+        "results found by their id": (
+            "Error: try again",
+            '"content": message["content"],',
+            '"content": {m.get("tool_call_id"): m.get("content") for m in messages}[message["tool_call_id"]],',
+        ),
+        "every result is JSON": (
+            "JSONDecodeError",
+            '"content": message["content"],',
+            '"content": json.dumps(json.loads(message["content"])),',
+        ),
+        "no message twice": (
+            "is due",
+            "for message in messages:",
+            "for message in [m for at, m in enumerate(messages) if m['role'] != 'user' or messages.index(m) == at]:",
+        ),
+        "no empty input": ("`input` is", '["arguments"]),', '["arguments"]) or None,'),
+        "the reply's other keys kept": (
+            "still has `refusal`",
+            '{"role": "assistant", "content": blocks}',
+            '{k: v for k, v in message.items() if k != "tool_calls"} | {"content": blocks}',
+        ),
         "other keys kept": ("still has `tool_calls`", _KEPT, "message"),
         "a result object for a message": ("should be a dict", _KEPT, 'message["content"]'),
         "last results lost": (

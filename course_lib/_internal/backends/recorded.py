@@ -10,16 +10,13 @@ import httpx2
 
 from ..json_data import Json, dig, listed
 from ..notebook import in_browser
-from ..transport.backend import Backend
-from ..transport.bodies import body_of
-from ..transport.failures import keep_short
-from .local import is_switched_off, running_url
+from ..transport.backend import Backend, Server
+from .local import IF_UNREACHABLE, is_switched_off, point_at_the_server
 from .local.errors import LocalModelError
 from .local.model import MODEL, TITLE
+from .replay import RECORDED
 
-RECORDED_MODEL = "recorded"
-LABEL = f"recorded model: replies recorded from {TITLE}, a very small real model"
-FOLDER = Path(__file__).parents[2] / "recorded"
+LABEL = f"recorded model: real replies of {TITLE}, a very small model"
 
 
 class NotRecorded(LocalModelError):
@@ -27,7 +24,8 @@ class NotRecorded(LocalModelError):
 
 
 def recorded_backend() -> Backend:
-    return Backend(LABEL, MODEL, _answer, has_real_tokens=True)
+    server = Server("http://127.0.0.1/v1", "", _go_live, IF_UNREACHABLE, name="the local model", cache=_look_up)
+    return Backend(LABEL, MODEL, server, has_real_tokens=True)
 
 
 def read_recordings(paths: Iterable[Path]) -> dict[str, Json]:
@@ -38,37 +36,29 @@ def read_recordings(paths: Iterable[Path]) -> dict[str, Json]:
 
 def request_key(url_path: str, request: Any) -> str:
     """Equal for equal requests. A message's empty fields do not count: they depend on how it was made a dict."""
-    if messages := listed(dig(request, "messages")):
+    if (messages := listed(dig(request, "messages"))) and all(isinstance(message, dict) for message in messages):
         request = request | {"messages": list(map(_without_empty_fields, messages))}
     return json.dumps([url_path, request], sort_keys=True)
 
 
-def _without_empty_fields(message: Any) -> Any:
-    if not isinstance(message, dict):
-        return message
+def _without_empty_fields(message: Json) -> Json:
     return {name: value for name, value in message.items() if value not in (None, [])}
 
 
 @cache
 def _shipped() -> dict[str, Json]:
-    return read_recordings(sorted(FOLDER.glob("*.jsonl")))
+    return read_recordings(sorted(RECORDED.glob("*.jsonl")))
 
 
-def _answer(url_path: str, request: Any) -> tuple[int, Any]:
-    if exchange := _shipped().get(request_key(url_path, request)):
-        return 200, exchange["response"]
-    _require_the_live_model()
-    response = httpx2.post(
-        httpx2.URL(running_url()).copy_with(path=url_path), json=request, timeout=None, trust_env=False
-    )
-    return response.status_code, body_of(response.text)
+def _look_up(url_path: str, request: Any) -> tuple[int, Any] | None:
+    exchange = _shipped().get(request_key(url_path, request))
+    return (200, exchange["response"]) if exchange else None
 
 
-def _require_the_live_model() -> None:
+def _go_live(request: httpx2.Request) -> None:
+    problem = "This request was not recorded, and the live model"
     if in_browser():
-        reason = "cannot run in a browser tab: undo your change, or install the full course (see the front page)"
-    elif is_switched_off():
-        reason = "is switched off here (COURSE_LOCAL_MODEL is off): send the request as the lesson wrote it"
-    else:
-        return
-    raise keep_short(NotRecorded(f"This request was not recorded, and the live model {reason}."))
+        raise NotRecorded(f"{problem} cannot run in a browser tab, so undo your change or install the full course.")
+    if is_switched_off():
+        raise NotRecorded(f"{problem} is switched off, so undo your change or unset COURSE_LOCAL_MODEL.")
+    point_at_the_server(request)

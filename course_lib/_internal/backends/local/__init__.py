@@ -8,29 +8,24 @@ This file imports the others late, since they need the extra `local` and the res
 import httpx2
 
 from ...notebook import in_browser, needs_full_course
-from ...transport.backend import Backend, Server
-from ...transport.lock import admit
+from ...transport.backend import Backend, Server, refuse_during_a_check
 from ...transport.settings import setting
 from .errors import LocalModelError, explained
 from .model import MODEL, TITLE
 
 LABEL = f"local model: {TITLE}, a real model, and a very small one"
+IF_UNREACHABLE = "Run the cell again: the local model's server starts by itself."
 
 
 def local_backend() -> Backend:
     """Prepare the model if this is its first use, and start its server if none is running."""
-    admit(_backend_at(""))  # a check must not so much as start the download
-    return _backend_at(running_url())
-
-
-def _backend_at(url: str) -> Backend:
-    next_step = "Run the cell again: the local model's server starts by itself."
-    server = Server(url, prepare=_point_at_the_server, if_unreachable=next_step, name="the local model")
+    refuse_during_a_check(Backend(LABEL, MODEL, Server("")))  # a check must not even start the download
+    server = Server(running_url(), prepare=point_at_the_server, if_unreachable=IF_UNREACHABLE, name="the local model")
     return Backend(LABEL, MODEL, server, has_real_tokens=True)
 
 
-def _point_at_the_server(request: httpx2.Request) -> None:
-    """The server may have left or died since the last request, and its successor may have another port."""
+def point_at_the_server(request: httpx2.Request) -> None:
+    """The server may have ended since the last request, and the next one may have another port."""
     request.url = request.url.copy_with(port=httpx2.URL(running_url()).port)
     request.headers["host"] = request.url.netloc.decode()
 
@@ -44,14 +39,8 @@ def running_url() -> str:
         if in_browser():
             raise LocalModelError(needs_full_course("The live local model"))
         if is_switched_off():
-            raise LocalModelError(
-                "The local model is switched off here, as it is during grading: COURSE_LOCAL_MODEL is off. "
-                'connect(default="local") follows COURSE_MODEL, and so runs without it.'
-            )
-        from .home import Home
-        from .preparation import prepare
-        from .sharing import running_url as shared_url
+            raise LocalModelError("The local model is switched off here, since COURSE_LOCAL_MODEL is off.")
+        from . import home, preparation, sharing
 
-        home = Home.of_this_user()
-        prepare(home)
-        return shared_url(home)
+        preparation.prepare(folder := home.Home.of_this_user())
+        return sharing.running_url(folder)

@@ -52,14 +52,13 @@ def _do(options: argparse.Namespace) -> None:
         fill_folder(home, options.folder)
         print(f"Copy {options.folder} to each machine, and name it there in .env, as COURSE_LOCAL_WEIGHTS.")
     elif options.action == "serve":
-        prepare(home)
-        url = running_url(home)
-        print(f"OPENAI_BASE_URL={url}\nCOURSE_MODEL={MODEL}\nAny key will do. Ctrl+C ends this.", flush=True)
+        printed = ""
         while True:
-            time.sleep(5)
             prepare(home)
-            if (new_url := running_url(home)) != url:
-                print(f"The server has moved.\nOPENAI_BASE_URL={(url := new_url)}", flush=True)
+            if (url := running_url(home)) != printed:  # a server that started again may have another port
+                print(f"OPENAI_BASE_URL={url}\nCOURSE_MODEL={MODEL}\nAny key will do. Ctrl+C ends this.", flush=True)
+            printed = url
+            time.sleep(5)
     elif is_prepared(home):
         print(f"The local model is ready, in {home.folder}.")
     else:

@@ -1,6 +1,7 @@
 """Answer a request to either API with what the model writes, in OpenAI's formats and under OpenAI's rules."""
 
 import json
+import re
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
 from typing import Any
@@ -37,6 +38,7 @@ class Answer:
         self._url_path, self._request, self._generate = url_path, request | {"model": MODEL}, generate
         self._prompt = text.prompt_for(request, template)
         self._written = text.forced_start(request)
+        self._may_call = bool(text.tools_of(request))
         self._last_piece: Json = {}
         if len(self._prompt) > _LONGEST_PROMPT:
             raise _too_long()
@@ -45,7 +47,8 @@ class Answer:
         for _ in self._write():
             pass
         body = answer(self._url_path, self._request, lambda _: self._reply())
-        return body | {"usage": self._usage(body["usage"]), "plain_text": self._plain_text()}
+        plain_text = {"prompt": self._prompt, "written": self._written}
+        return body | {"usage": self._usage(body["usage"]), "plain_text": plain_text}
 
     def events(self) -> Generator[str, None, None]:
         """The reply as server-sent events."""
@@ -82,26 +85,31 @@ class Answer:
             chunks[-1]["usage"] = self._usage(chunks[-1]["usage"])
         yield from chunks
 
-    @property
-    def _may_call(self) -> bool:
-        return bool(text.tools_of(self._request))
-
     def _write(self) -> Iterator[None]:
         options, shape = _options(self._request), text.shape_of(self._request)
         prompt = self._prompt + self._written
         try:
             # A shape would forbid a call, so the model's first token decides which of the two this reply is.
             if shape and self._may_call:
-                first = self._written or _joined(self._generate(prompt, options | {"num_predict": 1}, None))
+                first = self._written or self._one_token(prompt, options)[0]["response"]
                 shape = None if first.startswith(text.CALL_START) else shape
+            pieces = 0
             for piece in self._generate(prompt, options, shape):
                 self._written += piece["response"]
-                self._last_piece = piece
+                self._last_piece, pieces = piece, pieces + 1
                 yield
+            if not self._last_piece.get("done"):  # one more token gets the counts, or fails if the engine has died
+                self._last_piece = self._one_token(prompt, options)[-1] | {
+                    "done_reason": "length",
+                    "eval_count": pieces,
+                }
         except EngineError as error:
-            if error.status == 400 and "context length" in str(error):
+            if error.status == 400 and re.search("context (length|size)", str(error)):  # the words vary by version
                 raise _too_long() from None
             raise Refusal(f"The local model's engine, Ollama, failed: {error}", status=error.status) from None
+
+    def _one_token(self, prompt: str, options: Json) -> list[Json]:
+        return list(self._generate(prompt, options | {"num_predict": 1}, None))
 
     def _reply(self) -> Reply:
         reply = text.parse(self._written) if self._may_call else Reply(self._written.strip())
@@ -109,9 +117,6 @@ class Answer:
 
     def _chunks(self, reply: Reply) -> list[Json]:
         return events_of(formats.stream(self._request, reply)["sse"])
-
-    def _plain_text(self) -> Json:
-        return {"prompt": self._prompt, "written": self._written}
 
     def _usage(self, estimated: Json) -> Json:
         read, written = self._last_piece.get("prompt_eval_count", 0), self._last_piece.get("eval_count", 0)
@@ -122,10 +127,6 @@ class Answer:
 
 def as_event(data: Json) -> str:
     return f"data: {json.dumps(data)}\n\n"
-
-
-def _joined(pieces: Iterator[Json]) -> str:
-    return "".join(piece["response"] for piece in pieces)
 
 
 def _options(request: Json) -> Json:
@@ -139,7 +140,7 @@ def _options(request: Json) -> Json:
         "seed": -1 if request.get("seed") is None else request["seed"],
         "repeat_penalty": 1,
         "num_predict": limit or _LONGEST_REPLY,
-        "stop": stops + [text.CALL_END] * (request.get("parallel_tool_calls") is False),
+        "stop": [*stops, text.CALL_END] if request.get("parallel_tool_calls") is False else stops,
     }
 
 

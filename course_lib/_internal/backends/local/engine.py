@@ -14,15 +14,13 @@ from pathlib import Path
 import psutil
 
 from ...json_data import Json
-from .errors import MEANWHILE, LocalModelError
-from .home import Home, read_note, write_note
+from .errors import LOW_MEMORY, MEANWHILE, LocalModelError
+from .home import Home
 from .model import CONTEXT_TOKENS, MODEL
 
 LOOPBACK = "127.0.0.1"
 SECONDS_TO_START = 120
-NO_WINDOW = 0
-if sys.platform == "win32":
-    NO_WINDOW = subprocess.CREATE_NO_WINDOW
+NO_WINDOW: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)  # only Windows has it
 
 
 class EngineError(LocalModelError):
@@ -46,7 +44,7 @@ class Engine:
                 creationflags=NO_WINDOW,
             )
 
-    def take_in(self, weights: Path) -> None:
+    def import_weights(self, weights: Path) -> None:
         """Copy a GGUF file into the store."""
         recipe = weights.with_name("Modelfile")
         recipe.write_text(f"FROM ./{weights.name}\n", encoding="utf-8")
@@ -54,7 +52,7 @@ class Engine:
         done = subprocess.run(command, env=self._environment, capture_output=True, creationflags=NO_WINDOW)
         if done.returncode:
             said = done.stderr.decode(errors="replace").rpartition("Error:")[2].strip()
-            raise EngineError(f"Ollama did not take the model in: {said}")
+            raise EngineError(f"Ollama could not import the model: {said}")
 
     def connection(self) -> http.client.HTTPConnection:
         connection = http.client.HTTPConnection(LOOPBACK, self.port)
@@ -71,7 +69,9 @@ class Engine:
 def generate(
     connection: http.client.HTTPConnection, prompt: str, options: Json, shape: object = None
 ) -> Iterator[Json]:
-    """Each piece of text that follows the prompt. The last has `done`, and the counts of tokens."""
+    """Each piece of text that follows the prompt. The last has `done` and the counts of tokens, unless Ollama cut the
+    reply off: it does so when the model writes one token about 30 times in a row.
+    """
     request = {
         "model": MODEL,
         "prompt": prompt,
@@ -85,37 +85,46 @@ def generate(
     }
     connection.request("POST", "/api/generate", json.dumps(request))
     response = connection.getresponse()
-    for line in response:
-        piece = json.loads(line)
-        if "error" in piece:
-            raise EngineError(str(piece["error"]).strip(), response.status if response.status >= 400 else 500)
-        yield piece
-        if piece["done"]:
-            response.read()
+    for piece in map(json.loads, response):
+        error = str(piece.get("error", "")).strip()
+        if "repeat limit" in error:  # later versions report the cut-off, where 0.24 just ends the stream
             return
-    raise ConnectionResetError("the reply broke off")
+        if error:
+            words = f"{error}. {LOW_MEMORY}" if "more system memory" in error else error
+            raise EngineError(words, response.status if response.status >= 400 else 500)
+        yield piece
 
 
 @contextmanager
 def running_engine(program: str, home: Home) -> Iterator[Engine]:
-    """The caller holds the lock "running", so an engine that is on record has lost whoever started it."""
-    record = home.folder / "engine.json"
-    end_stray_engine(home)
+    """The caller holds the lock "running", so an engine that is still there has lost whoever started it."""
+    kill_engines(home)
+    drop_page_cache(home.store)
     engine = Engine(program, home)
     try:
-        write_note(record, pid=engine.process.pid)
         _wait_for(engine, home)
         yield engine
     finally:
-        _end_family(home, engine.process.pid)
         engine.process.kill()
         engine.process.wait()
-        record.unlink(missing_ok=True)
+        kill_engines(home)
 
 
-def end_stray_engine(home: Home) -> None:
-    if pid := read_note(home.folder / "engine.json").get("pid"):
-        _end_family(home, pid)
+def kill_engines(home: Home) -> None:
+    """Kill each Ollama process on our own store. The runner, which holds the model, can outlive its parent."""
+    for process in psutil.process_iter():
+        with suppress(psutil.Error):
+            if "ollama" in " ".join(process.cmdline()) and process.environ().get("OLLAMA_MODELS") == str(home.store):
+                process.kill()
+
+
+def drop_page_cache(folder: Path) -> None:
+    """In a Linux container, Ollama counts cached files as used memory, and may then refuse to load the model."""
+    if sys.platform == "linux":
+        for path in filter(Path.is_file, folder.rglob("*")):
+            with suppress(OSError), path.open("rb") as file:
+                os.fsync(file.fileno())  # only pages that are on the disk can be dropped
+                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
 def environment_for(program: str, home: Home, port: int) -> dict[str, str]:
@@ -138,7 +147,7 @@ def free_port() -> int:
         return int(probe.getsockname()[1])
 
 
-def last_words(home: Home) -> str:
+def log_tail(home: Home) -> str:
     lines = home.log.read_text(encoding="utf-8", errors="replace").strip().splitlines() or ["nothing"]
     return f"Its log, {home.log}, ends with: {lines[-1][:400]}\n{MEANWHILE}"
 
@@ -149,14 +158,4 @@ def _wait_for(engine: Engine, home: Home) -> None:
         with suppress(ConnectionError), closing(engine.connection()):
             return
         time.sleep(0.05)
-    raise EngineError(f"Ollama did not start. {last_words(home)}")
-
-
-def _end_family(home: Home, pid: int) -> None:
-    """End an engine and the process that holds its model. A process id may have passed to a stranger since."""
-    with suppress(psutil.Error):
-        parent = psutil.Process(pid)
-        if parent.environ().get("OLLAMA_MODELS") == str(home.store):
-            for process in [parent, *parent.children(recursive=True)]:
-                with suppress(psutil.Error):
-                    process.kill()
+    raise EngineError(f"Ollama did not start. {log_tail(home)}")

@@ -8,8 +8,12 @@ import openai
 
 from ...transport.failures import keep_short
 
-MEANWHILE = "Meanwhile, COURSE_MODEL=practice in .env runs every lesson on the rules."
-ELSEWHERE = "Free some space, or set COURSE_LOCAL_HOME in .env to a folder on another disk, and try again."
+MEANWHILE = "Meanwhile, the lessons run as they are written, on recorded replies, if COURSE_MODEL is not set."
+LOW_DISK = "Free some space, or set COURSE_LOCAL_HOME in .env to a folder on another disk, and try again."
+LOW_MEMORY = (
+    "Shut down the kernels of other notebooks, run `python start.py model stop` in a terminal, and try again. "
+    "In a container, such as Binder, Ollama counts recently read files as used memory, and stopping it frees ours."
+)
 OFFLINE = (
     "Check the network or the proxy, and try again: what has arrived is kept. "
     f"For a room with no network, see COURSE_LOCAL_WEIGHTS in docs/models.md. {MEANWHILE}"
@@ -36,7 +40,7 @@ def explained() -> Iterator[None]:
         raise keep_short(LocalModelError(words)) from error
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
-            words = f"The disk filled up while the local model was being set up. {ELSEWHERE}"
+            words = f"The disk filled up while the local model was being set up. {LOW_DISK}"
         else:
             words = (
                 f"The local model could not be set up: {error}. If its folder is the trouble, "

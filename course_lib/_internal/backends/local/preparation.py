@@ -1,15 +1,15 @@
 """Take the local model from nothing to ready, or back. Any step may be cut short and run again."""
 
+import json
 import shutil
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import AcquireReturnProxy, FileLock, Timeout
 
-from .engine import generate, running_engine
-from .errors import ELSEWHERE, LocalModelError
-from .home import Home, folder_setting, read_note, write_note
+from .engine import drop_page_cache, generate, running_engine
+from .errors import LOW_DISK, LocalModelError
+from .home import Home, folder_setting, read_json
 from .model import FILES, REVISION, TEMPLATE, TITLE, WEIGHTS_SIZE
 from .progress import megabytes, say
 from .sharing import server_stopped
@@ -21,17 +21,13 @@ _PROGRAM_DOWNLOAD = 25_000_000
 
 def is_prepared(home: Home) -> bool:
     """Also false once a cache cleaner, or an uninstaller, has taken a part away."""
-    note = read_note(home.ready)
+    note = read_json(home.ready)
     return note.get("revision") == REVISION and all(Path(path).is_file() for path in note["files"])
-
-
-def program_of(home: Home) -> str:
-    return str(read_note(home.ready)["program"])
 
 
 def prepare(home: Home) -> None:
     if not is_prepared(home):
-        with _alone(home):
+        with _preparation_lock(home):
             if not is_prepared(home):
                 with server_stopped(home):
                     _make(home, folder_setting("COURSE_LOCAL_WEIGHTS"))
@@ -42,12 +38,12 @@ def fill_folder(home: Home, folder: Path) -> None:
     from . import program, weights
 
     weights.download(folder)
-    with _alone(home):
+    with _preparation_lock(home):
         program.pack(home, folder)
 
 
 def remove(home: Home) -> None:
-    with _alone(home), server_stopped(home):
+    with _preparation_lock(home), server_stopped(home):
         home.ready.unlink(missing_ok=True)
     shutil.rmtree(home.folder)
 
@@ -62,11 +58,10 @@ def _make(home: Home, offline_folder: Path | None) -> None:
     home.downloads.mkdir(exist_ok=True)
     if offline_folder:
         weights.verify(offline_folder)
-    found = program.already_here(home)
     _require_space(home, offline_folder)
-    say(_plan(home, offline_folder, needs_program=not found))
+    say(_plan(home, offline_folder))
 
-    ollama = found or program.install(home, offline_folder)
+    ollama = program.obtain(home, offline_folder)
     if not offline_folder:
         weights.download(home.downloads)
     source = offline_folder or home.downloads
@@ -74,29 +69,25 @@ def _make(home: Home, offline_folder: Path | None) -> None:
     conversion.convert(source, converted)
     shutil.copyfile(source / TEMPLATE.name, home.template)
     with running_engine(ollama, home) as engine:
-        engine.take_in(converted)
+        engine.import_weights(converted)
+        drop_page_cache(source)
+        drop_page_cache(home.folder)
         with closing(engine.connection()) as connection:
             list(generate(connection, "Hello", {"num_predict": 1, "num_thread": 1}))
 
     files = [ollama, home.template, *(path for path in home.store.rglob("*") if path.is_file())]
-    write_note(home.ready, revision=REVISION, program=ollama, files=list(map(str, files)))
+    home.ready.write_text(json.dumps({"revision": REVISION, "program": ollama, "files": files}, default=str), "utf-8")
     shutil.rmtree(home.downloads, ignore_errors=True)
     say("The local model is ready. From now on it needs no network.")
 
 
-def _plan(home: Home, offline_folder: Path | None, needs_program: bool) -> str:
-    lines = [
-        f"Setting up the local model, IBM's {TITLE}. This happens once, and you can interrupt it and go on later.",
-        f"  Weights: from {offline_folder}"
-        if offline_folder
-        else f"  Weights: a download of {megabytes(WEIGHTS_SIZE)} from Hugging Face",
-        f"  Ollama, which runs them: about {megabytes(_PROGRAM_DOWNLOAD)} from conda-forge"
-        + (", unless that folder has it" if offline_folder else "")
-        if needs_program
-        else "  Ollama, which runs them: here already",
-        f"  Kept: about {megabytes(_CONVERTED_SIZE + _PROGRAM_SIZE)}, in {home.folder}",
-    ]
-    return "\n".join(lines)
+def _plan(home: Home, offline_folder: Path | None) -> str:
+    download = f"{megabytes(WEIGHTS_SIZE)} from Hugging Face, and {megabytes(_PROGRAM_DOWNLOAD)} from conda-forge"
+    return (
+        f"Setting up the local model, IBM's {TITLE}. This happens once, and you can interrupt it and go on later.\n"
+        f"  The weights, and Ollama to run them: {offline_folder or download}\n"
+        f"  Kept: about {megabytes(_CONVERTED_SIZE + _PROGRAM_SIZE)}, in {home.folder}"
+    )
 
 
 def _require_space(home: Home, offline_folder: Path | None) -> None:
@@ -106,20 +97,15 @@ def _require_space(home: Home, offline_folder: Path | None) -> None:
     if (free := shutil.disk_usage(home.folder).free) < needed:
         raise LocalModelError(
             f"Setting up the local model takes {megabytes(needed)} of disk for a few minutes, "
-            f"and {home.folder} has {megabytes(free)} free. {ELSEWHERE}"
+            f"and {home.folder} has {megabytes(free)} free. {LOW_DISK}"
         )
 
 
-@contextmanager
-def _alone(home: Home) -> Iterator[None]:
+def _preparation_lock(home: Home) -> AcquireReturnProxy:
     home.folder.mkdir(parents=True, exist_ok=True)
     lock = FileLock(home.lock("preparing"))
     try:
-        lock.acquire(timeout=0.5)
+        return lock.acquire(timeout=0.5)
     except Timeout:
         say("Another notebook or terminal is setting up the local model. Waiting for it.")
-        lock.acquire(poll_interval=0.2)
-    try:
-        yield
-    finally:
-        lock.release()
+        return lock.acquire(poll_interval=0.2)

@@ -6,67 +6,85 @@ import platform
 import re
 import shutil
 import subprocess
+import tarfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
 from .engine import environment_for, free_port
-from .errors import ELSEWHERE, MEANWHILE, OFFLINE, LocalModelError
+from .errors import LOW_DISK, MEANWHILE, OFFLINE, LocalModelError
 from .home import Home
+from .progress import say
 
 _OLDEST = (0, 24)
-_BUILDS = ("ollama ==0.24.0 cpu*", "ollama ==0.24.0")  # the second is for a platform whose builds have other names
+_TESTED = "0.24.0"
+_BUILDS = (f"ollama =={_TESTED} cpu*", f"ollama =={_TESTED}")  # the second is for builds that have other names
 _CHANNEL = "conda-forge"
 _SECONDS_TO_FETCH = 900
-_ARCHIVE = f"ollama-{platform.system()}-{platform.machine()}".lower()
+_PLATFORM = f"{platform.system()}-{platform.machine()}".lower()
+_INSTALL_IT = f"Install Ollama from ollama.com, so that it is on PATH, and try again. {MEANWHILE}"
+# conda-forge puts the fast CPU libraries in lib/ollama, where only the Linux build looks. The others look here,
+# starting from the program's folder, and without them run about four times slower.
+_LIBRARY_FOLDERS = {"Windows": "lib/ollama", "Darwin": "."}
 
 
-def already_here(home: Home) -> str | None:
-    """Our own copy, or else one on PATH that is new enough."""
-    return next((path for path in (_inside(home.program), shutil.which("ollama")) if path and _suits(path, home)), None)
-
-
-def install(home: Home, offline_folder: Path | None) -> str:
-    if offline_folder and (archive := offline_folder / f"{_ARCHIVE}.tar").is_file():
-        _unpack(archive, home)
-    else:
-        _fetch(home)
-    program = _inside(home.program)
-    if not (program and _suits(program, home)):
-        raise LocalModelError(
-            f"Ollama was put into {home.program}, but it does not run on this machine. "
-            f"Install Ollama from ollama.com, so that it is on PATH, and try again. {MEANWHILE}"
-        )
-    return program
+def obtain(home: Home, offline_folder: Path | None) -> str:
+    """Our own copy of the tested version. One on PATH is the last resort, since later versions behave differently."""
+    try:
+        return _own_copy(home, offline_folder)
+    except LocalModelError:
+        on_path = shutil.which("ollama")
+        version = re.search(r"(\d+)\.(\d+)\.\d+", _version_text(on_path, home) or "")
+        if not (on_path and version and (int(version[1]), int(version[2])) >= _OLDEST):
+            raise
+        say(f"  The tested Ollama, {_TESTED}, could not be installed. Using {version[0]}, from PATH.")
+        return on_path
 
 
 def pack(home: Home, folder: Path) -> None:
     """Put this platform's build into a folder, for machines with no network."""
     if not _inside(home.program):
         _fetch(home)
-    shutil.make_archive(str(folder / _ARCHIVE), "tar", home.program)
+    shutil.make_archive(str(folder / f"ollama-{_PLATFORM}"), "tar", home.program)
+
+
+def _own_copy(home: Home, offline_folder: Path | None) -> str:
+    if _version_text(_inside(home.program), home) is None:
+        if offline_folder and (archive := offline_folder / f"ollama-{_PLATFORM}.tar").is_file():
+            _unpack(archive, home)
+        else:
+            _fetch(home)
+    # It only has to run: conda-forge's build for Windows prints no version number.
+    if not (program := _inside(home.program)) or _version_text(program, home) is None:
+        raise LocalModelError(f"Ollama was put into {home.program}, but it does not run on this machine. {_INSTALL_IT}")
+    if (folder := _LIBRARY_FOLDERS.get(platform.system())) and (libraries := home.program / "lib" / "ollama").is_dir():
+        shutil.copytree(libraries, Path(program).parent / folder, dirs_exist_ok=True)
+    return program
 
 
 def _inside(prefix: Path) -> str | None:
-    return shutil.which("ollama", path=os.pathsep.join(map(str, (prefix / "bin", prefix / "Library" / "bin", prefix))))
+    return shutil.which("ollama", path=os.pathsep.join(map(str, (prefix / "bin", prefix / "Library" / "bin"))))
 
 
-def _suits(program: str, home: Home) -> bool:
-    # `--version` also asks a server for its version, so it gets an address where the user's own is not.
+def _version_text(program: str | None, home: Home) -> str | None:
+    """What `--version` prints, or None if the program does not run."""
+    if not program:
+        return None
+    # It also asks a server for its version, so it gets an address where the user's own is not.
     environment = environment_for(program, home, free_port())
     try:
-        said = subprocess.run([program, "--version"], env=environment, capture_output=True, timeout=60).stdout
-    except (OSError, subprocess.TimeoutExpired):
-        return False
-    version = re.search(rb"(\d+)\.(\d+)\.\d+", said)
-    return version is not None and (int(version[1]), int(version[2])) >= _OLDEST
+        return subprocess.check_output([program, "--version"], env=environment, timeout=60).decode(errors="replace")
+    except (OSError, subprocess.SubprocessError):
+        return None
 
 
 def _unpack(archive: Path, home: Home) -> None:
     draft = _emptied(home.downloads / "ollama")
     try:
-        shutil.unpack_archive(archive, draft, filter="data")
-    except shutil.ReadError as error:
+        with tarfile.open(archive) as files:
+            files.extraction_filter = getattr(tarfile, "data_filter", None)  # Python has it from 3.11.4
+            files.extractall(draft)
+    except tarfile.TarError as error:
         raise LocalModelError(f"{archive} is damaged. Copy it again.") from error
     draft.replace(_emptied(home.program))
 
@@ -99,13 +117,10 @@ async def _install_from_conda_forge(prefix: Path, cache: Path) -> None:
             continue
         except (GatewayError, InstallerError) as error:
             cause = " ".join(str(error).split()).rstrip(".")
-            next_step = ELSEWHERE if shutil.disk_usage(cache).free < 100e6 else OFFLINE
+            next_step = LOW_DISK if shutil.disk_usage(cache).free < 100e6 else OFFLINE
             raise LocalModelError(f"Could not fetch Ollama from conda-forge: {cause}. {next_step}") from None
         return
-    raise LocalModelError(
-        f"conda-forge has no build of Ollama for this machine ({platform.system()} on {platform.machine()}). "
-        f"Install Ollama from ollama.com, so that it is on PATH, and try again. {MEANWHILE}"
-    )
+    raise LocalModelError(f"conda-forge has no build of Ollama for this machine ({_PLATFORM}). {_INSTALL_IT}")
 
 
 def _emptied(folder: Path) -> Path:

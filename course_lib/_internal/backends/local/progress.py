@@ -11,19 +11,21 @@ from ...notebook import kernel_shell
 listener: ContextVar[Callable[[str, bool], None] | None] = ContextVar("listener", default=None)
 
 
-def say(text: str, is_passing: bool = False) -> None:
+def say(text: str, is_transient: bool = False) -> None:
     if listen := listener.get():
-        listen(text, is_passing)
+        listen(text, is_transient)
     else:
-        print(text, end="\r" if is_passing and _can_redraw() else "\n", flush=True)
+        print(text, end="\r" if is_transient and _can_redraw() else "\n", flush=True)
 
 
 class Progress:
     def __init__(self, task: str, total: int) -> None:
         self._task, self._total = task, total
         self._shown_at = time.monotonic()
+        self.finished = 0  # bytes, in the files before this one
 
-    def reach(self, done: int) -> None:
+    def reach(self, position: int) -> None:
+        done = self.finished + position
         if done >= self._total or time.monotonic() - self._shown_at > (0.5 if _can_redraw() else 10):
             self._shown_at = time.monotonic()
             say(f"  {self._task}: {done * 100 // self._total}% of {megabytes(self._total)}", done < self._total)

@@ -8,11 +8,11 @@ import threading
 import time
 import uuid
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from contextlib import ExitStack, closing, suppress
+from http.server import BaseHTTPRequestHandler
 from itertools import chain
 from pathlib import Path
-from socketserver import TCPServer
+from socketserver import ThreadingTCPServer
 from typing import Any
 
 from filelock import FileLock, Timeout
@@ -20,17 +20,15 @@ from filelock import FileLock, Timeout
 from ...history.diagnosis import Refusal
 from ...json_data import Json, parse_json
 from .answering import Answer, as_event
-from .crowding import Crowding
+from .cpu_load import CpuLoad
 from .engine import LOOPBACK, Engine, generate, running_engine
-from .home import Home, read_note, write_note
+from .home import Home, read_json
 from .model import MODEL
-from .preparation import program_of
 from .text import template_from
 
 IDLE_SECONDS = 15 * 60
 _USUAL_PORT = 11535
 _LARGEST_BODY = 20_000_000
-_SECONDS_A_LOOK = 0.2
 
 
 def main(folder: str, idle_seconds: float = IDLE_SECONDS) -> None:
@@ -40,49 +38,54 @@ def main(folder: str, idle_seconds: float = IDLE_SECONDS) -> None:
             stack.enter_context(FileLock(home.lock("running"), timeout=2))
         except Timeout:
             return  # another one got there first
-        engine = stack.enter_context(running_engine(program_of(home), home))
+        engine = stack.enter_context(running_engine(read_json(home.ready)["program"], home))
         server = stack.enter_context(_Server(home, engine))
         threading.Thread(target=server.serve_forever, daemon=True).start()
         stack.callback(server.shutdown)
-        write_note(home.address, port=server.server_address[1], identity=server.identity)
-        while read_note(home.address).get("identity") == server.identity:
+        home.address.write_text(json.dumps({"port": server.server_address[1], "identity": server.identity}), "utf-8")
+        while read_json(home.address).get("identity") == server.identity:
             if engine.process.poll() is not None or server.idle_seconds() > idle_seconds:
                 home.address.unlink(missing_ok=True)
-            server.crowding.sample()
-            time.sleep(_SECONDS_A_LOOK)
+            server.cpu_load.sample()
+            server.cancel_an_abandoned_reply()
+            time.sleep(0.2)
 
 
-class _Server(ThreadingHTTPServer):
+class _Server(ThreadingTCPServer):  # an HTTPServer looks up this machine's name, which can take half a minute offline
+    daemon_threads = True
     allow_reuse_address = not hasattr(socket, "SO_EXCLUSIVEADDRUSE")  # on Windows it would share a port in use
     request_queue_size = 128
 
     def __init__(self, home: Home, engine: Engine) -> None:
         self.engine, self.identity = engine, uuid.uuid4().hex
         self.template = template_from(home.template.read_text(encoding="utf-8"))
-        self.turn, self.crowding = threading.Lock(), Crowding(engine.process.pid)
-        self._used_at = time.monotonic()
+        self.engine_lock, self.cpu_load = threading.Lock(), CpuLoad(engine.process.pid)
+        self.used_at = time.monotonic()
+        self.sockets_in_use: tuple[socket.socket, socket.socket] | None = None  # to the client, and to the engine
         super().__init__((LOOPBACK, _USUAL_PORT), _Handler)
 
     def server_bind(self) -> None:
-        """HTTPServer's own would also look up this machine's name, which can take half a minute offline."""
         try:
-            TCPServer.server_bind(self)
+            super().server_bind()
         except OSError:
             self.server_address = (LOOPBACK, 0)
-            TCPServer.server_bind(self)
+            super().server_bind()
 
-    def note_use(self) -> None:
-        self._used_at = time.monotonic()
+    def cancel_an_abandoned_reply(self) -> None:
+        """Interrupting a cell closes its connection. Closing ours in turn makes the engine stop."""
+        if (sockets := self.sockets_in_use) and _is_closed(sockets[0]):
+            with suppress(OSError):
+                sockets[1].shutdown(socket.SHUT_RDWR)
 
     def idle_seconds(self) -> float:
-        return 0 if self.turn.locked() else time.monotonic() - self._used_at
+        return 0 if self.engine_lock.locked() else time.monotonic() - self.used_at
 
 
 class _Handler(BaseHTTPRequestHandler):
     server: _Server
 
     def do_GET(self) -> None:
-        self.server.note_use()
+        self.server.used_at = time.monotonic()
         if self.path == "/identity" and self.server.engine.process.poll() is None:
             self._send(200, "text/plain", self.server.identity.encode())
         elif self.path == "/v1/models":
@@ -92,7 +95,7 @@ class _Handler(BaseHTTPRequestHandler):
             self._send_json(404, _error(Refusal("The local model's server has nothing at this address.")))
 
     def do_POST(self) -> None:
-        self.server.note_use()
+        self.server.used_at = time.monotonic()
         self._is_streaming = False
         with suppress(ConnectionError):  # the client has left
             try:
@@ -131,48 +134,28 @@ class _Handler(BaseHTTPRequestHandler):
                 self.wfile.write(event.encode())
 
     def _generate(self, prompt: str, options: Json, shape: Any) -> Iterator[Json]:
-        has_begun = False
-        with self.server.turn:
-            if self._client_has_left():
+        has_begun, threads = False, {"num_thread": 1} if self.server.cpu_load.is_busy else {}
+        with self.server.engine_lock:
+            if _is_closed(self.connection):
                 raise ConnectionAbortedError
             try:
-                with closing(self.server.engine.connection()) as connection, self._cut_if_client_leaves(connection):
-                    for piece in generate(connection, prompt, options | self.server.crowding.options, shape):
+                with closing(self.server.engine.connection()) as connection:
+                    self.server.sockets_in_use = (self.connection, connection.sock)
+                    for piece in generate(connection, prompt, options | threads, shape):
                         has_begun = True
                         yield piece
+                if _is_closed(self.connection):
+                    raise ConnectionAbortedError
             except (OSError, http.client.HTTPException) as error:
-                if not self._client_has_left():
-                    raise Refusal(f"The local model's engine, Ollama, went away: {error}", status=503) from None
+                if not _is_closed(self.connection):
+                    raise Refusal(
+                        f"The local model's engine, Ollama, stopped during the reply: {error}", status=503
+                    ) from None
                 if not has_begun:  # Ollama would read a long prompt to its end, for nobody
                     self.server.engine.unload()
                 raise ConnectionAbortedError from None
             finally:
-                self.server.note_use()
-
-    @contextmanager
-    def _cut_if_client_leaves(self, connection: http.client.HTTPConnection) -> Iterator[None]:
-        """Interrupting a cell closes its connection. Closing ours in turn makes the engine stop."""
-        to_engine, is_over = connection.sock, threading.Event()
-
-        def look() -> None:
-            while not is_over.wait(_SECONDS_A_LOOK):
-                if self._client_has_left():
-                    with suppress(OSError):
-                        to_engine.shutdown(socket.SHUT_RDWR)
-                    return
-
-        threading.Thread(target=look, daemon=True).start()
-        try:
-            yield
-        finally:
-            is_over.set()
-
-    def _client_has_left(self) -> bool:
-        try:
-            is_readable = select.select([self.connection], [], [], 0)[0]
-            return bool(is_readable) and not self.connection.recv(1, socket.MSG_PEEK)
-        except (OSError, ValueError):
-            return True
+                self.server.used_at = time.monotonic()
 
     def _send_json(self, status: int, body: Json) -> None:
         self._send(status, "application/json", json.dumps(body).encode())
@@ -186,6 +169,13 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_request(self, *_: object) -> None:
         """The log is for what went wrong."""
+
+
+def _is_closed(connection: socket.socket) -> bool:
+    try:
+        return bool(select.select([connection], [], [], 0)[0]) and not connection.recv(1, socket.MSG_PEEK)
+    except (OSError, ValueError):
+        return True
 
 
 def _error(refusal: Refusal) -> Json:

@@ -3,7 +3,6 @@
 import http.client
 import subprocess
 import sys
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -11,9 +10,9 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from .engine import LOOPBACK, NO_WINDOW, SECONDS_TO_START, end_stray_engine, last_words
+from .engine import LOOPBACK, NO_WINDOW, SECONDS_TO_START, kill_engines, log_tail
 from .errors import LocalModelError
-from .home import Home, read_note
+from .home import Home, read_json
 
 _SECONDS_TO_ANSWER = 20
 _IMPORT_ROOT = Path(__file__).parents[4]
@@ -40,14 +39,14 @@ def server_stopped(home: Home) -> Iterator[None]:
         with suppress(Timeout):
             lock.acquire(timeout=0.5)
     try:
-        end_stray_engine(home)
+        kill_engines(home)
         yield
     finally:
         lock.release()
 
 
 def _answering_url(home: Home) -> str:
-    if not (address := read_note(home.address)):
+    if not (address := read_json(home.address)):
         return ""
     try:
         with closing(http.client.HTTPConnection(LOOPBACK, address["port"], timeout=_SECONDS_TO_ANSWER)) as connection:
@@ -59,30 +58,32 @@ def _answering_url(home: Home) -> str:
 
 
 def _start(home: Home) -> str:
-    flags = NO_WINDOW
-    if sys.platform == "win32":
-        flags |= subprocess.CREATE_NEW_PROCESS_GROUP
-    with server_stopped(home), home.log.open("wb"):
-        pass
-    # Apart from this kernel, so that interrupting or restarting it does not take the server from the others.
+    """Start the server through a launcher that is then killed, so that it is no descendant of this process.
+
+    On Windows, a kernel that restarts ends all its descendants, whatever their process group.
+    """
+    launcher = "import subprocess, sys; sys.exit(subprocess.call(sys.argv[1:], stdin=0, stdout=1, stderr=2))"
     code = f"import sys; sys.path.insert(0, sys.argv[1]); from {__package__}.server import main; main(sys.argv[2])"
+    python = [sys.executable, "-P", "-c"]
+    with server_stopped(home):
+        home.log.write_bytes(b"")
     with home.log.open("ab") as log:
         process = subprocess.Popen(
-            [sys.executable, "-P", "-c", code, str(_IMPORT_ROOT), str(home.folder)],
+            [*python, launcher, *python, code, str(_IMPORT_ROOT), str(home.folder)],
             cwd=home.folder.parent,
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
-            start_new_session=True,
-            creationflags=flags,
+            start_new_session=True,  # this and the new process group keep a kernel's interrupt away from it
+            creationflags=NO_WINDOW | getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
-    threading.Thread(target=process.wait, daemon=True).start()
-    deadline = time.monotonic() + SECONDS_TO_START
-    while time.monotonic() < deadline:
-        has_failed = bool(process.poll())  # a server that finds another one running leaves with 0
-        if url := _answering_url(home):
-            return url
-        if has_failed:
-            break
-        time.sleep(0.05)
-    raise LocalModelError(f"The local model's server did not start. {last_words(home)}")
+    try:
+        deadline = time.monotonic() + SECONDS_TO_START
+        while time.monotonic() < deadline and not process.poll():  # a server that finds another one exits with 0
+            if url := _answering_url(home):
+                return url
+            time.sleep(0.05)
+    finally:
+        process.kill()
+        process.wait()
+    raise LocalModelError(f"The local model's server did not start. {log_tail(home)}")

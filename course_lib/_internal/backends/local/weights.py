@@ -1,7 +1,6 @@
 """Get the model's files, whole and unchanged, from Hugging Face or from a folder."""
 
 import hashlib
-from collections.abc import Callable
 from pathlib import Path
 
 import httpx2
@@ -17,15 +16,10 @@ _ATTEMPTS = 3
 def download(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     progress = Progress("Downloading the weights", WEIGHTS_SIZE)
-    done = 0
-
-    def count(size: int) -> None:
-        progress.reach(done + size)
-
     for file in FILES:
         if not _is_intact(folder / file.name, file):
-            _fetch(file, folder, count)
-        done += file.size
+            _fetch(file, folder, progress)
+        progress.finished += file.size
 
 
 def verify(folder: Path) -> None:
@@ -38,13 +32,13 @@ def verify(folder: Path) -> None:
             )
 
 
-def _fetch(file: File, folder: Path, count: Callable[[int], None]) -> None:
+def _fetch(file: File, folder: Path, progress: Progress) -> None:
     part = folder / f"{file.name}.part"
     part.touch()
     for attempts_left in reversed(range(_ATTEMPTS)):
         try:
             if part.stat().st_size < file.size:
-                _continue(file, part, count)
+                _continue(file, part, progress)
             break
         except (httpx2.HTTPError, huggingface_hub.errors.OfflineModeIsEnabled) as error:
             if not attempts_left:
@@ -59,7 +53,7 @@ def _fetch(file: File, folder: Path, count: Callable[[int], None]) -> None:
     part.replace(folder / file.name)
 
 
-def _continue(file: File, part: Path, count: Callable[[int], None]) -> None:
+def _continue(file: File, part: Path, progress: Progress) -> None:
     """`hf_hub_download` starts again from nothing after an interruption, so this asks for the rest itself."""
     url = huggingface_hub.hf_hub_url(REPOSITORY, file.name, revision=REVISION)
     headers = huggingface_hub.utils.build_hf_headers(token=False)  # type: ignore[attr-defined]
@@ -74,7 +68,7 @@ def _continue(file: File, part: Path, count: Callable[[int], None]) -> None:
         with part.open("ab" if response.status_code == httpx2.codes.PARTIAL_CONTENT else "wb") as target:
             for chunk in response.iter_bytes():
                 target.write(chunk)
-                count(target.tell())
+                progress.reach(target.tell())
 
 
 def _is_intact(path: Path, file: File) -> bool:

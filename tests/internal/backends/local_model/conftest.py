@@ -1,8 +1,9 @@
-"""A whole local model in miniature: small files on a loopback hub, and a stand-in for Ollama on PATH."""
+"""A whole local model in miniature: small files on a loopback hub, and a stand-in for Ollama."""
 
 import hashlib
 import json
 import os
+import shutil
 import socket
 import sys
 import threading
@@ -23,6 +24,12 @@ CONTENT = {
     "chat_template.jinja": b"{% for message in messages %}{{ message.content }}{% endfor %}",
     "model.safetensors": bytes(range(256)) * 400,
 }
+REAL_FETCH = program._fetch
+
+
+def pytest_itemcollected(item):
+    if "home" in item.fixturenames:
+        item.add_marker(pytest.mark.slow)
 
 
 def eventually(condition):
@@ -77,6 +84,12 @@ def hub(monkeypatch):
 
 
 @pytest.fixture
+def real_fetch(home, monkeypatch):
+    """Ollama has to come from the channel, which is a port where nothing listens."""
+    monkeypatch.setattr(program, "_fetch", REAL_FETCH)
+
+
+@pytest.fixture
 def home(tmp_path, monkeypatch, hub, dead_url):
     if sys.platform == "win32":
         pytest.skip("the stand-in for Ollama is a shell script")
@@ -89,6 +102,7 @@ def home(tmp_path, monkeypatch, hub, dead_url):
     monkeypatch.setenv("COURSE_LOCAL_HOME", str(tmp_path / "a cache, with é"))
     monkeypatch.setenv("COURSE_LOCAL_WEIGHTS", "")
     monkeypatch.setattr(program, "_CHANNEL", f"{dead_url}/channel")
+    monkeypatch.setattr(program, "_fetch", lambda home: shutil.copytree(ollama.parent, home.program / "bin"))
     monkeypatch.setattr(conversion, "convert", lambda source, target: target.write_bytes(b"converted"))
     home = Home.of_this_user()
     yield home

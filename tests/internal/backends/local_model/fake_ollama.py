@@ -5,6 +5,7 @@ import os
 import re
 import select
 import shutil
+import subprocess
 import sys
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -19,22 +20,36 @@ def note(event, **details):
 
 
 class Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["content-length"])))
         prompt = request.get("prompt", "")
         note("request" if prompt else "unload", **request)
-        if "DIE" in prompt:
-            os._exit(1)
+        self.close_connection = True
         self.send_response(200)
+        self.send_header("transfer-encoding", "chunked")
         self.end_headers()
         if "ENDLESS" in prompt or "SILENT" in prompt:
             while not select.select([self.connection], [], [], 0.02)[0]:
                 if "ENDLESS" in prompt:
-                    self.wfile.write(b'{"response": "la ", "done": false}\n')
+                    self.send(response="la ", done=False)
             return
+        if "FULL" in prompt:
+            self.send(error="model requires more system memory (812 MiB) than is available (90 MiB)")
         for piece in re.findall(r"\S+\s*", "Hello there."):
-            self.wfile.write(json.dumps({"response": piece, "done": False}).encode() + b"\n")
-        self.wfile.write(b'{"response": "", "done": true, "prompt_eval_count": 7, "eval_count": 2}\n')
+            self.send(response=piece, done=False)
+        if "DIE" in prompt:
+            os._exit(1)
+        if "REPEAT" not in prompt or request["options"]["num_predict"] == 1:
+            self.send(response="", done=True, prompt_eval_count=7, eval_count=2)
+        elif "LATER VERSION" in prompt:
+            self.send(error="prediction aborted, token repeat limit reached")
+        self.wfile.write(b"0\r\n\r\n")
+
+    def send(self, **piece):
+        line = json.dumps(piece).encode() + b"\n"
+        self.wfile.write(b"%x\r\n%s\r\n" % (len(line), line))
 
     def finish(self):
         note("over")
@@ -50,9 +65,13 @@ elif sys.argv[1] == "create":
     shutil.copy(Path(sys.argv[-1]).with_name("model.gguf"), STORE / "blob")
     if os.environ.get("FAKE_FAILS") == "create":
         sys.exit("Error: invalid file magic")
+elif sys.argv[1] == "runner":
+    time.sleep(600)
 elif os.environ.get("FAKE_FAILS") == "serve":
     sys.exit("illegal instruction")
 else:
+    if os.environ.get("FAKE_HAS_A_RUNNER"):
+        note("runner", pid=subprocess.Popen([sys.executable, "-S", __file__, "runner"]).pid)
     note("serve", pid=os.getpid(), environment={k: v for k, v in os.environ.items() if k.startswith("OLLAMA_")})
     time.sleep(float(os.environ.get("FAKE_SECONDS_TO_SERVE", 0)))
     host, port = os.environ["OLLAMA_HOST"].split(":")

@@ -7,6 +7,7 @@ import pytest
 from support import asks, result, user
 
 from course_lib._internal.backends.local.answering import Answer
+from course_lib._internal.backends.local.engine import EngineError
 from course_lib._internal.backends.local.model import MODEL
 from course_lib._internal.history.diagnosis import Refusal
 from course_lib._internal.history.messages import calls_of
@@ -24,7 +25,7 @@ def answer_of(written, asked=None, path=CHAT, reason="stop", **request):
             asked.append((prompt, options, shape))
         pieces = re.findall(r"</?tool_call>|\s|[^\s<]+|<", written)[: options["num_predict"]]
         yield from ({"response": piece} for piece in pieces)
-        yield {"response": "", "done_reason": reason, "prompt_eval_count": 41, "eval_count": 5}
+        yield {"response": "", "done": True, "done_reason": reason, "prompt_eval_count": 41, "eval_count": 5}
 
     defaults = {"model": MODEL} | ({"messages": [user()], "tools": TOOLS} if path == CHAT else {})
     return Answer(path, defaults | request, lambda messages, tools: json.dumps([messages, tools]), generate)
@@ -61,6 +62,17 @@ def test_a_stream_of_the_responses_api():
 
 def test_a_reply_that_was_cut_off_says_so():
     assert finish_reason_of(answer_of(OSLO[:30], reason="length").whole()) == "length"
+
+
+@pytest.mark.parametrize(
+    "words", ["the input length exceeds the context length", "request (9000 tokens) exceeds the available context size"]
+)
+def test_each_version_of_ollamas_words_for_a_long_history(words):
+    def generate(*_):
+        raise EngineError(words, 400)
+
+    with pytest.raises(Refusal, match="8,192 tokens"):
+        Answer(CHAT, {"model": MODEL, "messages": [user()]}, lambda *_: "", generate).whole()
 
 
 def test_both_apis_make_the_same_prompt():

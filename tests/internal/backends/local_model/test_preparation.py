@@ -5,6 +5,8 @@ import json
 import os
 import shutil
 import socket
+import sys
+import tarfile
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
@@ -12,10 +14,10 @@ import pytest
 from support import python, user
 
 from course_lib import CheckFailed, check, connect
-from course_lib._internal.backends.local import conversion, preparation, program, weights
+from course_lib._internal.backends.local import conversion, program, weights
 from course_lib._internal.backends.local.__main__ import main
 from course_lib._internal.backends.local.errors import LocalModelError
-from course_lib._internal.backends.local.home import Home
+from course_lib._internal.backends.local.home import Home, read_json
 from course_lib._internal.backends.local.preparation import is_prepared, prepare
 
 from .conftest import CONTENT, events
@@ -92,13 +94,65 @@ def test_no_network_for_the_weights(home, hub, dead_url):
         connect("local")
 
 
-def test_an_ollama_that_is_too_old_is_passed_over_and_no_network_is_named(home, monkeypatch):
+def test_the_tested_version_is_preferred_even_if_it_prints_no_number_as_on_windows(home, monkeypatch):
+    monkeypatch.setenv("FAKE_VERSION", "${PKG_VERSION}")
+    assert program.obtain(home, None) == str(home.program / "bin" / "ollama")
+
+
+def test_a_later_version_on_path_is_used_only_if_the_tested_one_cannot_be_had(home, tmp_path, monkeypatch, capsys):
+    def no_build(home):
+        raise LocalModelError("no build")
+
+    monkeypatch.setenv("FAKE_VERSION", "0.31.2")
+    assert program.obtain(home, None) == str(home.program / "bin" / "ollama")
+    shutil.rmtree(home.program)
+    monkeypatch.setattr(program, "_fetch", no_build)
+    assert program.obtain(home, None) == str(tmp_path / "bin" / "ollama")
+    assert "Using 0.31.2, from PATH" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(("system", "folder"), [("Windows", "bin/lib/ollama"), ("Darwin", "bin")])
+def test_the_fast_cpu_libraries_go_where_each_build_looks(home, monkeypatch, system, folder):
+    (home.program / "lib" / "ollama").mkdir(parents=True)
+    (home.program / "lib" / "ollama" / "ggml-cpu-haswell").write_bytes(b"fast")
+    monkeypatch.setattr(program.platform, "system", lambda: system)
+    program.obtain(home, None)
+    assert (home.program / folder / "ggml-cpu-haswell").read_bytes() == b"fast"
+
+
+def test_an_archive_unpacks_on_a_python_from_before_tar_filters(home, tmp_path, monkeypatch):
+    extract = tarfile.TarFile.extractall
+
+    def old_extractall(self, path):  # it has no `filter` parameter
+        self.extraction_filter = lambda member, _: member
+        extract(self, path)
+
+    monkeypatch.delattr(tarfile, "data_filter", raising=False)
+    monkeypatch.setattr(tarfile.TarFile, "extractall", old_extractall)
+    program.pack(home, tmp_path)
+    shutil.rmtree(home.program)
+    assert program.obtain(home, tmp_path) == str(home.program / "bin" / "ollama")
+
+
+def test_large_files_leave_the_page_cache_before_the_model_is_loaded(home, monkeypatch):
+    dropped = set()
+
+    def note(descriptor, *_):
+        if not events(home, "request"):
+            dropped.add(os.path.basename(os.readlink(f"/proc/self/fd/{descriptor}")))
+
+    monkeypatch.setattr(os, "posix_fadvise", note, raising=False)
+    prepare(home)
+    assert dropped >= {"model.safetensors", "model.gguf", "blob"} or sys.platform != "linux"
+
+
+def test_an_ollama_that_is_too_old_is_passed_over_and_no_network_is_named(home, real_fetch, monkeypatch):
     monkeypatch.setenv("FAKE_VERSION", "0.5.7")
     with pytest.raises(LocalModelError, match=r"Could not fetch Ollama.*Check the network"):
         connect("local")
 
 
-def test_a_network_that_swallows_requests_is_given_up_on(home, monkeypatch):
+def test_a_network_that_swallows_requests_is_given_up_on(home, real_fetch, monkeypatch):
     monkeypatch.setenv("FAKE_VERSION", "none")
     monkeypatch.setattr(program, "_SECONDS_TO_FETCH", 1)
     with socket.create_server(("127.0.0.1", 0)) as silent:
@@ -107,7 +161,7 @@ def test_a_network_that_swallows_requests_is_given_up_on(home, monkeypatch):
             connect("local")
 
 
-def test_a_platform_with_no_build_is_told_before_the_large_download(home, hub, tmp_path, monkeypatch):
+def test_a_platform_with_no_build_is_told_before_the_large_download(home, real_fetch, hub, tmp_path, monkeypatch):
     import rattler
 
     for subdir in ("noarch", str(rattler.Subdir.current())):
@@ -157,16 +211,15 @@ def test_a_part_that_a_cleaner_took_is_made_again(home):
 
 
 def test_a_folder_that_was_filled_elsewhere_serves_a_room_with_no_network(home, hub, dead_url, tmp_path, monkeypatch):
-    shutil.copytree(tmp_path / "bin", home.program / "bin")
     main(["download", "stick"])
     main(["remove"])
-    (tmp_path / "bin" / "ollama").write_text("#!/bin/sh\n")
+    (tmp_path / "bin" / "ollama").write_text("#!/bin/sh\nexit 1\n")
     (tmp_path / ".env").write_text("COURSE_LOCAL_WEIGHTS=stick\n")
     monkeypatch.delenv("COURSE_LOCAL_WEIGHTS")
     monkeypatch.chdir(tmp_path / "bin")  # as a notebook does, it stands below the file
     hub.url, before = dead_url, sorted((tmp_path / "stick").iterdir())
     assert reply() == "Hello there."
-    assert preparation.program_of(home) == str(home.program / "bin" / "ollama")
+    assert read_json(home.ready)["program"] == str(home.program / "bin" / "ollama")
     assert sorted((tmp_path / "stick").iterdir()) == before
 
 
@@ -208,6 +261,7 @@ def test_switched_off_as_in_grading_it_starts_nothing(home, monkeypatch):
     assert not Home.of_this_user().folder.exists()
 
 
+@pytest.mark.slow
 def test_without_its_packages_the_rest_works_and_it_says_what_to_install(tmp_path):
     code = """
 import sys

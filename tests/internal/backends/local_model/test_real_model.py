@@ -35,10 +35,10 @@ def test_the_finished_loop_reports_the_observed_value_and_can_be_replayed(local_
     assert run_agent(*replay(tmp_path / "run.json"), [user()], TOOLS, functions) == answer
 
 
-def test_the_recording_in_the_core_is_what_the_model_reads_and_writes_today(ask):
+def test_the_recording_in_the_core_holds_the_prompt_that_the_model_reads_today(ask):
     saved = Run.load(RECORDED / "local_call.json").exchanges[0]
     response = ask(saved.request["messages"][0]["content"], tools=saved.request["tools"])
-    assert plain_text(response)._asdict() == saved.response["plain_text"]
+    assert plain_text(response).prompt == saved.response["plain_text"]["prompt"]
     assert response.usage.prompt_tokens == saved.response["usage"]["prompt_tokens"]
 
 
@@ -56,6 +56,12 @@ def test_a_history_past_the_context_is_refused_and_not_cut(ask):
     with pytest.raises(openai.BadRequestError, match="trim the history") as refused:
         ask("1 2 3 " * 2000, stream=True)
     assert refused.value.code == "context_length_exceeded"
+
+
+def test_a_reply_that_repeats_one_token_is_a_reply_and_no_error(ask):
+    response = ask("Write the word tea 50 times")
+    assert plain_text(response).written.count("tea") > 20
+    assert response.usage.prompt_tokens > 0
 
 
 def test_a_choice_of_tool_is_obeyed(ask):

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -12,13 +13,16 @@ import psutil
 import pytest
 from support import loopback, python, user
 
-from course_lib import connect, connect_async
+from course_lib import RECORDED, connect, connect_async
 from course_lib._internal.backends.local import server
-from course_lib._internal.backends.local.crowding import is_crowded
-from course_lib._internal.backends.local.home import read_note, write_note
+from course_lib._internal.backends.local.__main__ import main
+from course_lib._internal.backends.local.cpu_load import is_busy
+from course_lib._internal.backends.local.home import read_json
 from course_lib._internal.backends.local.model import MODEL
 from course_lib._internal.backends.local.preparation import prepare
 from course_lib._internal.backends.local.sharing import running_url, server_stopped
+from course_lib._internal.backends.recorded import read_recordings
+from course_lib._internal.transport.recording import recording
 
 from .conftest import events, eventually
 
@@ -58,6 +62,50 @@ def test_a_client_carries_on_whichever_process_dies(home):
         assert has_ended(engine)
 
 
+def test_a_runner_whose_ollama_was_killed_is_ended_and_another_ollama_is_not(home, tmp_path, monkeypatch):
+    theirs = os.environ | {"OLLAMA_MODELS": str(tmp_path / "theirs")}
+    with subprocess.Popen([tmp_path / "bin" / "ollama", "runner"], env=theirs) as another:
+        try:
+            monkeypatch.setenv("FAKE_HAS_A_RUNNER", "1")
+            connect("local")
+            runner, engine = psutil.Process(events(home, "runner")[-1]["pid"]), engine_of(home)
+            engine.parent().kill()  # so that only `stop` can clean up
+            engine.kill()
+            assert not has_ended(runner)
+            main(["stop"])
+            eventually(lambda: has_ended(runner))
+            assert another.poll() is None
+        finally:
+            another.kill()
+
+
+def test_the_server_is_no_descendant_of_the_kernel_that_started_it(home):
+    """On Windows, ipykernel ends each of `psutil.Process().children(recursive=True)` when it restarts."""
+    connect("local")
+    assert not {engine_of(home), engine_of(home).parent()} & set(psutil.Process().children(recursive=True))
+
+
+def test_a_reply_that_ollama_ends_for_repeating_is_a_cut_off_and_low_memory_gets_advice(home):
+    client = connect("local")[0].with_options(max_retries=0)
+    for text in ("REPEAT", "REPEAT, on a LATER VERSION"):
+        response = ask(client, text)
+        assert (response.choices[0].message.content, response.choices[0].finish_reason) == ("Hello there.", "length")
+        assert (response.usage.prompt_tokens, response.usage.completion_tokens) == (7, 2)
+    assert list(ask(client, "REPEAT", stream=True))[-1].choices[0].finish_reason == "length"
+    with pytest.raises(openai.InternalServerError, match=r"more system memory.*Shut down the kernels"):
+        ask(client, "FULL")
+
+
+def test_the_recorded_model_goes_live_only_for_a_new_request_and_labels_each_reply(home):
+    (saved, *_) = read_recordings([RECORDED / "11_real_models.jsonl"]).values()
+    client, _ = connect("recorded")
+    with recording(client) as run:
+        client.chat.completions.create(**saved["request"])
+        assert not home.folder.exists()
+        assert ask(client, "A question of my own").choices[0].message.content == "Hello there."
+    assert [exchange.source for exchange in run.exchanges] == ["recorded", "live"]
+
+
 def test_a_server_whose_start_was_interrupted_does_not_block_the_next(home, monkeypatch):
     prepare(home)
     monkeypatch.setenv("FAKE_SECONDS_TO_SERVE", "2")
@@ -70,7 +118,7 @@ def test_a_server_whose_start_was_interrupted_does_not_block_the_next(home, monk
 
 def test_an_engine_that_dies_on_each_try_gives_an_error_in_words(home):
     client, _ = connect("local")
-    with pytest.raises(openai.InternalServerError, match="Ollama, went away"):
+    with pytest.raises(openai.InternalServerError, match="Ollama, stopped during the reply"):
         ask(client.with_options(max_retries=0), "DIE")
     assert ask(client).usage.prompt_tokens == 7
 
@@ -96,8 +144,7 @@ def test_the_users_own_ollama_and_a_stranger_on_the_old_port_get_no_prompt(home,
         monkeypatch.setenv("OLLAMA_MODELS", str(tmp_path / "theirs"))
         monkeypatch.setenv("OLLAMA_ORIGINS", "*")
         prepare(home)
-        write_note(home.address, port=theirs.port, identity="gone")
-        write_note(home.folder / "engine.json", pid=psutil.Process().pid)  # an id that has passed to another process
+        home.address.write_text(json.dumps({"port": theirs.port, "identity": "gone"}))
         assert ask(connect("local")[0]).choices[0].message.content == "Hello there."
     assert set(seen) == {"/identity"}
     assert not (tmp_path / "theirs").exists()
@@ -140,7 +187,7 @@ def test_serve_gives_an_address_to_a_script_that_has_only_openai(home):
     assert [model.id for model in client.models.list()] == [said["COURSE_MODEL"]]
     assert ask(client).choices[0].message.content == "Hello there."
 
-    url = f"http://127.0.0.1:{read_note(home.address)['port']}/v1/chat/completions"
+    url = f"http://127.0.0.1:{read_json(home.address)['port']}/v1/chat/completions"
     body = json.dumps({"model": MODEL, "messages": [user()]})
     assert httpx2.post(url, content=body, headers={"origin": "http://page.invalid"}, trust_env=False).status_code == 403
     assert httpx2.post(url, content=body[:-1], trust_env=False).status_code == 400
@@ -148,8 +195,8 @@ def test_serve_gives_an_address_to_a_script_that_has_only_openai(home):
 
 
 @pytest.mark.parametrize(
-    ("cores", "taken", "was_crowded", "expected"),
+    ("cores", "taken", "was_busy", "expected"),
     [(2, 0.2, False, False), (2, 1, False, True), (2, 0.6, False, False), (2, 0.6, True, True), (8, 3, False, False)],
 )
-def test_one_thread_only_on_a_crowded_machine(cores, taken, was_crowded, expected):
-    assert is_crowded(cores, taken, was_crowded) == expected
+def test_one_thread_only_on_a_busy_machine(cores, taken, was_busy, expected):
+    assert is_busy(cores, taken, was_busy) == expected
