@@ -2,6 +2,9 @@
 
 import pytest
 
+# Exercises that were added to a released lesson. A hand-in that never mentions one is older, and is not marked on it.
+ADDED_LATER: list[str] = []
+
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     add = parser.getgroup("grading", "grading the course's notebooks").addoption
@@ -20,10 +23,9 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     if config.option.graded:
         # Imported here because every pytest run in the environment loads this file.
-        from ._internal.grading.plugin import Grader
+        from ._internal.grading.plugin import GradingPlugin
         from ._lessons import LESSONS
 
-        names = {lesson: [exercise.name for exercise in exercises] for lesson, exercises in LESSONS.items()}
-        config.pluginmanager.register(Grader(config, names))
+        config.pluginmanager.register(GradingPlugin(config, LESSONS, ADDED_LATER))
     elif config.option.lesson or config.option.gradebook:
         raise pytest.UsageError("--lesson and --gradebook need --graded.")

@@ -7,6 +7,9 @@ import zipfile
 
 from support import NOTEBOOKS, ROOT, python
 
+from course_lib._internal.grading.assignment import assignment_named, assignment_of_master
+from course_lib._internal.grading.hand_ins import hand_ins_at
+from course_lib._internal.grading.marking import Grader
 from course_lib._lessons import LESSONS
 from course_lib.solved import filled_in
 
@@ -16,6 +19,14 @@ EXERCISE_NAMES = {lesson: [exercise.name for exercise in exercises] for lesson, 
 
 def cell(source, *tags, kind="code", **fields):
     return {"cell_type": kind, "source": source, "metadata": {"tags": list(tags)}, **fields}
+
+
+def nbgrader(source, name, kind="code", **marks):
+    return {"cell_type": kind, "source": source, "metadata": {"nbgrader": {"grade_id": name, **marks}}}
+
+
+def solution(text, indent=""):
+    return "\n".join(indent + line for line in ["### BEGIN SOLUTION", *text.splitlines(), "### END SOLUTION"])
 
 
 def notebook(*cells, **metadata):
@@ -65,6 +76,21 @@ def write(folder, files):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(as_bytes(content))
     return folder
+
+
+def master_in(folder, data, name="master.ipynb"):
+    return assignment_of_master(write(folder, {name: data}) / name, LESSONS).master
+
+
+def handout_in(folder, data, name="master.ipynb"):
+    return json.loads(master_in(folder, data, name).handout())
+
+
+def marked(path, asked_for=None, **options):
+    """The row of the one notebook at this path."""
+    [hand_in] = [one for one in hand_ins_at(path, path.name) if not one.fault]
+    assignment = assignment_named(str(asked_for), LESSONS) if asked_for else None
+    return Grader(LESSONS, assignment, **{"seconds_a_cell": 120} | options).mark(hand_in)
 
 
 def rows_of(path):

@@ -2,6 +2,7 @@
 
 import csv
 import itertools
+import re
 from pathlib import Path
 
 from .marking import PASSED, Row
@@ -9,6 +10,11 @@ from .marking import PASSED, Row
 _MOST_CHARACTERS = 32_000  # Excel holds 32,767 in a cell, and spills the rest over the next rows
 _CUT = " [Cut here. The notebook has the rest.]"
 _WIDEST_COLUMN = 60
+# A number, a date, a time or a truth value, as a spreadsheet reads them: `1e5`, `5 March`, `3 pm`, `TRUE`.
+_LIKE_A_VALUE = re.compile(
+    r"true|false|#N/A|\W+|(?=.*\d)([\W\d_]|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*|[etz]|[ap]m?)++",
+    re.IGNORECASE,
+)
 
 
 def table_lines(rows: list[Row]) -> list[str]:
@@ -29,18 +35,23 @@ def write_gradebook(rows: list[Row], wanted: Path) -> Path:
         writer = csv.writer(file)
         writer.writerow(map(_as_text, ["file", "name", "lesson", "score", "out_of", *exercises, *written, "note"]))
         for row in rows:
-            total = [row.score, len(row.marks)] if row.marks else ["", ""]
-            points = [int(row.marks[name].status == PASSED) if name in row.marks else "" for name in exercises]
+            total = _total(row) if row.marks else ["", ""]
+            points = [f"{row.earned[name]:g}" if name in row.marks else "" for name in exercises]
             texts = [*row.written, *[""] * (len(written) - len(row.written)), _note(row)]
             writer.writerow([*map(_as_text, [row.file, row.name, row.lesson]), *total, *points, *map(_as_text, texts)])
     return path
 
 
+def _total(row: Row) -> list[str]:
+    return [f"{sum(points.values()):g}" for points in (row.earned, row.points)]
+
+
 def _summary(row: Row) -> str:
     if not row.marks:
         return f"not graded: {row.fault}" if row.fault else "no exercises"
+    unit = "passed" if set(row.points.values()) == {1} else "points"
     missed = ", ".join(f"{name}: {mark.status}" for name, mark in row.marks.items() if mark.status != PASSED)
-    return "  ".join(filter(None, [f"{row.score}/{len(row.marks)} passed", row.fault or missed, *row.notes]))
+    return "  ".join(filter(None, [f"{'/'.join(_total(row))} {unit}", row.fault or missed, *dict.fromkeys(row.notes)]))
 
 
 def _note(row: Row) -> str:
@@ -49,7 +60,7 @@ def _note(row: Row) -> str:
         for name, mark in row.marks.items()
         if mark.status != PASSED
     ]
-    return row.fault or "\n".join(row.notes + missed)
+    return row.fault or "\n".join([*dict.fromkeys(row.notes), *missed])
 
 
 def _as_text(text: str) -> str:
@@ -57,5 +68,5 @@ def _as_text(text: str) -> str:
     text = text.replace("\0", "").strip()
     if len(text) > _MOST_CHARACTERS:
         text = text[:_MOST_CHARACTERS] + _CUT
-    is_at_risk = text.startswith(("=", "+", "-", "@")) or (text and not any(map(str.isalpha, text)))
+    is_at_risk = text.startswith(("=", "+", "-", "@")) or (len(text) < 100 and _LIKE_A_VALUE.fullmatch(text))
     return f"'{text}" if is_at_risk else text

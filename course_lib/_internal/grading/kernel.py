@@ -2,13 +2,13 @@
 
 import os
 import queue
-import subprocess
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from subprocess import DEVNULL
 from typing import Literal
 
 from jupyter_client.kernelspec import KernelSpecManager
@@ -20,20 +20,18 @@ from ..json_data import Json, dig
 _SECONDS_TO_START = 120
 _SECONDS_TO_STOP = 5
 _STARTS = 3  # two kernels that start together can be given the same port
-_GUARD = f"__import__('importlib').import_module('{__package__}.guard').guard()"
+_SET_UP = f"__import__('importlib').import_module('{__package__}.kernel_setup').set_up()"
+_NO_HISTORY = "--HistoryManager.enabled=False"
 _SETTINGS = {"COURSE_MODEL": "practice", "COURSE_LOCAL_MODEL": "off", "OPENAI_API_KEY": "offline"}
-
-
-class NoKernel(Exception):
-    """The fault is this machine's, not the student's."""
-
-
-class Cancelled(Exception):
-    """Nobody is waiting for the result any more."""
+# What Python needs to start. Any other variable may hold one of the teacher's secrets.
+_INHERITED = (
+    "PATH HOME USER LANG LC_ALL LC_CTYPE TZ TMPDIR PYTHONHOME PYTHONPATH PYTHONUTF8 LD_LIBRARY_PATH CONDA_PREFIX "
+    "SYSTEMROOT SYSTEMDRIVE WINDIR COMSPEC PATHEXT TEMP TMP USERNAME USERPROFILE APPDATA LOCALAPPDATA"
+).split()
 
 
 @dataclass
-class Outcome:
+class CellResult:
     ending: Literal["finished", "overran", "fatal"] = "finished"
     error_type: str = ""
     error_text: str = ""
@@ -45,21 +43,21 @@ class Kernel:
         self._manager, self._cancelled = manager, cancelled
         self.client = manager.blocking_client()
 
-    def run(self, source: str, seconds: float) -> Outcome:
-        outcome = Outcome()
+    def run(self, source: str, seconds: float) -> CellResult:
+        result = CellResult()
         request = self.client.execute(source, allow_stdin=False, stop_on_error=False)
-        if not self._follow(request, outcome, seconds):
+        if not self._follow(request, result, seconds):
             if self._manager.is_alive():
                 self._manager.interrupt_kernel()
-            outcome.ending = "overran" if self._follow(request, outcome, _SECONDS_TO_STOP) else "fatal"
-        return outcome
+            result.ending = "overran" if self._follow(request, result, _SECONDS_TO_STOP) else "fatal"
+        return result
 
-    def _follow(self, request: str, outcome: Outcome, seconds: float) -> bool:
+    def _follow(self, request: str, result: CellResult, seconds: float) -> bool:
         """Whether the cell ended in time, with the kernel alive."""
         deadline = time.monotonic() + seconds
         while time.monotonic() < deadline:
             if self._cancelled.is_set():
-                raise Cancelled
+                raise InterruptedError("Nobody is waiting for the result any more.")
             try:
                 message = self.client.get_iopub_msg(timeout=0.2)
             except queue.Empty:
@@ -69,55 +67,39 @@ class Kernel:
             if dig(message, "parent_header", "msg_id") != request:
                 continue
             if verdict := dig(message, "content", "metadata", VERDICT_KEY):
-                outcome.verdicts.append(verdict)
+                result.verdicts.append(verdict)
             elif dig(message, "content", "execution_state") == "idle":
-                return self._read_reply(request, outcome)
+                return self._read_reply(request, result)
         return False
 
-    def _read_reply(self, request: str, outcome: Outcome) -> bool:
+    def _read_reply(self, request: str, result: CellResult) -> bool:
         """The reply tells of every error, and the outputs do not: a widget can swallow one, or show one it caught."""
         with suppress(queue.Empty):
-            while (
-                dig(reply := self.client.get_shell_msg(timeout=_SECONDS_TO_STOP), "parent_header", "msg_id") != request
-            ):
-                pass
-            if reply["content"]["status"] != "ok":
-                outcome.error_type = reply["content"].get("ename", "Error")
-                outcome.error_text = reply["content"].get("evalue", "")
+            replies = iter(lambda: self.client.get_shell_msg(timeout=_SECONDS_TO_STOP), None)
+            reply = next(reply["content"] for reply in replies if dig(reply, "parent_header", "msg_id") == request)
+            if reply["status"] != "ok":
+                result.error_type, result.error_text = reply.get("ename", "Error"), reply.get("evalue", "")
             return True
         return False
 
 
 @contextmanager
 def kernel_in(folder: Path, settings_folder: Path, cancelled: threading.Event) -> Iterator[Kernel]:
-    inherited = {name: value for name, value in os.environ.items() if not name.endswith(("_API_KEY", "_BASE_URL"))}
+    inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
     env = inherited | _SETTINGS | {"IPYTHONDIR": str(settings_folder)}
     for _ in range(_STARTS):
         # With no folders to search, "python3" is this environment's kernel.
         manager = KernelManager(kernel_name="python3", kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
-        manager.start_kernel(
-            cwd=str(folder),
-            env=env,
-            extra_arguments=["--HistoryManager.enabled=False"],
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-        )
+        manager.start_kernel(cwd=str(folder), env=env, extra_arguments=[_NO_HISTORY], stdout=DEVNULL, stderr=DEVNULL)
         kernel = Kernel(manager, cancelled)
         try:
             kernel.client.start_channels(stdin=False, hb=False, control=False)
-            if not (fault := _fault_at_start(kernel)):
+            with suppress(RuntimeError):  # the run that follows then fails too
+                kernel.client.wait_for_ready(_SECONDS_TO_START)
+            if (result := kernel.run(_SET_UP, _SECONDS_TO_START)) == CellResult():
                 yield kernel
                 return
         finally:
             kernel.client.stop_channels()
             manager.shutdown_kernel(now=True)
-    raise NoKernel(fault)
-
-
-def _fault_at_start(kernel: Kernel) -> str:
-    try:
-        kernel.client.wait_for_ready(_SECONDS_TO_START)
-    except RuntimeError as error:
-        return str(error)
-    outcome = kernel.run(_GUARD, _SECONDS_TO_START)
-    return "" if outcome == Outcome() else outcome.error_text or "It stopped answering"
+    raise RuntimeError(f"No kernel starts. {result.error_text}")

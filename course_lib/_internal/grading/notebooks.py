@@ -1,17 +1,23 @@
 """Read a notebook as leniently as JupyterLab does, or say in a teacher's words why it cannot be read."""
 
 import json
+import re
 from dataclasses import dataclass
 
-from ..json_data import Json, dig, listed
+from ..json_data import Json, dig, listed, parse_json
+
+GRADED, NAME, WRITTEN = "graded", "student-name", "written-answer"  # tags that a teacher gives
+ANSWER, LOCKED = "nbgrader answer", "nbgrader locked"  # tags that stand for nbgrader's metadata
 
 _SAVE_AGAIN = "Ask for the file from File > Download."
-# How a file starts, and what that makes it.
+# What a file that is not JSON may be, by how it starts.
 _OTHER_KINDS = {
-    b"%PDF": "a PDF",
-    b"PK\x03\x04": "a zip archive or an Office document",
-    b"{\\rtf": "a rich-text document",
-    b"<": "a web page",
+    rb"\Z": "The file is empty.",
+    rb"(?s:.*\n)?<<<<<<< ": "It holds the markers of a git merge conflict.",
+    rb"%PDF": "It is a PDF, not a notebook.",
+    rb"<": "It is a web page, not a notebook.",
+    rb"[^{]|{\\rtf": "It is a script or some other kind of file, not a notebook.",
+    rb"(?s:.*[^}])\Z": "It stops part of the way through, as after a broken upload.",
 }
 
 
@@ -19,34 +25,72 @@ class Unreadable(Exception):
     """The message is a sentence about the file."""
 
 
+class BadMaster(Exception):
+    """The teacher has to mend something before anything can be graded or handed out."""
+
+
 @dataclass(frozen=True, eq=False)
 class Cell:
     number: int  # from 1, counting cells of every kind
     kind: str
     source: str
-    id: str = ""
-    tags: tuple[str, ...] = ()
-    exercise: str = ""  # set on the cell that held a lesson's starter
+    id: str
+    tags: frozenset[str]
+    exercise: str  # set on the cell that held a lesson's starter
+    title: str  # nbgrader's name for it, or else the comment on a test's first line
+    points: float
+
+    @property
+    def checks(self) -> set[str]:
+        return self._find(r"""\bcheck\(\s*(?:name\s*=\s*)?["'](\w+)""")
+
+    @property
+    def defined_functions(self) -> set[str]:
+        return self._find(r"^(?:async +def|def|class) +(\w+)")
+
+    @property
+    def defined_names(self) -> set[str]:
+        return self.defined_functions | self._find(r"^(\w+) *=")
+
+    def _find(self, pattern: str) -> set[str]:
+        """Read from the text, since the cell may not parse."""
+        return set(re.findall(pattern, self.source, re.MULTILINE)) if self.kind == "code" else set()
 
 
 @dataclass(frozen=True)
 class Notebook:
     cells: list[Cell]
     lesson: str = ""
+    master_name: str = ""  # a handout notes these two
+    tasks_digest: str = ""
 
     @property
     def code(self) -> list[Cell]:
         return [cell for cell in self.cells if cell.kind == "code"]
 
+    @property
+    def checks(self) -> set[str]:
+        return {name for cell in self.cells for name in cell.checks}
+
     def tagged(self, tag: str) -> list[Cell]:
         return [cell for cell in self.cells if tag in cell.tags]
+
+    def copy_of(self, original: Cell) -> Cell | None:
+        """Some editors give cells new ids, so the title and the text are further clues."""
+        same_id = (cell for cell in self.cells if original.id and cell.id == original.id)
+        same_text = (cell for cell in self.cells if original.source.strip() and cell.source == original.source)
+        same_title = (cell for cell in self.cells if original.title and cell.title == original.title)
+        return next(same_id, None) or next(same_title, None) or next(same_text, None)
 
 
 def parse(content: bytes) -> Json:
     try:
         data = json.loads(content)
     except (ValueError, RecursionError) as error:
-        raise Unreadable(f"{_what_it_is(content, error)} {_SAVE_AGAIN}") from None
+        start = content.removeprefix(b"\xef\xbb\xbf").strip()
+        kinds = (kind for pattern, kind in _OTHER_KINDS.items() if re.match(pattern, start))
+        damage = f"is damaged at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else "is not UTF-8"
+        raise Unreadable(f"{next(kinds, f'It {damage}, as after a save from a text editor.')} {_SAVE_AGAIN}") from None
     cells = dig(data, "cells")
     if not isinstance(cells, list) or not all(isinstance(cell, dict) for cell in cells):
         raise Unreadable(f"It is JSON, but not a notebook: it has no list of cells. {_SAVE_AGAIN}")
@@ -56,37 +100,47 @@ def parse(content: bytes) -> Json:
 def read(content: bytes) -> Notebook:
     data = parse(content)
     cells = [cell_from(cell, number) for number, cell in enumerate(data["cells"], 1)]
-    return Notebook(cells, _text(dig(data, "metadata", "course", "lesson")))
+    return Notebook(cells, *(_text(dig(data, "metadata", "course", key)) for key in ("lesson", "master", "tasks")))
 
 
 def cell_from(data: Json, number: int) -> Cell:
-    return Cell(
-        number,
-        _text(data.get("cell_type")),
-        _text(data.get("source")).replace("\r\n", "\n"),
-        _text(data.get("id")),
-        tuple(_text(tag).strip().lower() for tag in listed(dig(data, "metadata", "tags"))),
-        _text(dig(data, "metadata", "exercise")),
-    )
+    kind, source = _text(data.get("cell_type")), _text(data.get("source")).replace("\r\n", "\n")
+    tags = {_text(tag).strip().lower() for tag in listed(dig(data, "metadata", "tags"))}
+    nbgrader = dig(data, "metadata", "nbgrader")
+    if dig(nbgrader, "solution"):  # with points, it is marked by hand
+        tags |= {ANSWER, WRITTEN} if dig(nbgrader, "grade") or kind != "code" else {ANSWER}
+    elif dig(nbgrader, "grade") or dig(nbgrader, "locked"):
+        tags.add(GRADED if dig(nbgrader, "grade") and not dig(nbgrader, "task") else LOCKED)
+    comment = re.match(r"\s*#+ *(?!\W*BEGIN)([^#\s].*)", source) if GRADED in tags else None
+    title = _text(dig(nbgrader, "grade_id")) or (comment[1].strip() if comment else "")
+    points = parse_json(str(dig(nbgrader, "points")))  # older versions of nbgrader wrote a text
+    points = points if isinstance(points, int | float) and 0 <= points < 10**6 else 1
+    exercise = _text(dig(data, "metadata", "exercise"))
+    return Cell(number, kind, source, _text(data.get("id")), frozenset(tags), exercise, title, points)
+
+
+def name_in(notebook: Notebook) -> str:
+    typed = [cell.source for cell in notebook.tagged(NAME)] or _after_label("Your name", notebook)
+    return " ".join(" ".join(typed).split())
+
+
+def written_answers(notebook: Notebook, master: Notebook | None) -> list[str]:
+    cells = notebook.tagged(WRITTEN)
+    if master and len(asked := master.tagged(WRITTEN)) > len(cells):
+        # One was deleted, and the others must stay in their columns.
+        copies = [notebook.copy_of(cell) for cell in asked]
+        if set(cells) <= set(copies):
+            return [copy.source.strip() if copy else "" for copy in copies]
+    return [cell.source.strip() for cell in cells] or _after_label("Your explanation", notebook)
+
+
+def _after_label(label: str, notebook: Notebook) -> list[str]:
+    """The first release's notebooks have no tags: the student typed over a prompt in Markdown."""
+    found = (re.search(rf"\*\*{label}:?\*\*:?(.*)", cell.source, re.DOTALL) for cell in notebook.cells)
+    texts = [re.sub(r"\*?double-click here to \w+ it\*?", "", match[1]).strip() for match in found if match]
+    return [re.sub(r"^\*([^*]*)\*$", r"\1", text) for text in texts]
 
 
 def _text(value: object) -> str:
     """A notebook holds a text whole, or as a list of lines."""
     return value if isinstance(value, str) else "".join(line for line in listed(value) if isinstance(line, str))
-
-
-def _what_it_is(content: bytes, error: Exception) -> str:
-    start = content.removeprefix(b"\xef\xbb\xbf").lstrip()
-    if not start:
-        return "The file is empty."
-    if b"\n<<<<<<< " in b"\n" + content:
-        return "It holds the markers of a git merge conflict."
-    if kind := next((kind for opening, kind in _OTHER_KINDS.items() if start.startswith(opening)), None):
-        return f"It is {kind}, not a notebook."
-    if not start.startswith(b"{"):
-        return "It is a script or some other kind of file, not a notebook."
-    if not start.rstrip().endswith(b"\n}") and start.count(b"{") > start.count(b"}"):
-        return "It stops part of the way through, as after a broken upload."
-    if isinstance(error, json.JSONDecodeError):
-        return f"It is damaged at line {error.lineno}, as after an edit in a text editor."
-    return "It is not UTF-8 text, as after a save from a text editor."

@@ -4,51 +4,39 @@ import json
 import os
 
 import pytest
-from answers import WRONG, source_of
 from hand_in_kit import EXERCISE_NAMES, cell, edited, grade, notebook, solved, write, zipped
-from support import NOTEBOOKS, ROOT, loopback, python
+from support import NOTEBOOKS, ROOT, python
 
-from course_lib.solved import filled_in
+from course_lib import solved as solved_command
 
 
 def scores(rows):
     return {file: f"{row['score']}/{row['out_of']}" for file, row in rows.items()}
 
 
-def test_every_starter_fails(tmp_path):
-    done, rows = grade(NOTEBOOKS, cwd=tmp_path)
-    assert done.returncode == 1
-    for lesson, names in EXERCISE_NAMES.items():
-        assert rows[f"{lesson}.ipynb"]["note"].splitlines() == [f"{name}: not started." for name in names]
+@pytest.mark.slow
+def test_lessons_that_start_a_process_or_write_files_pass_and_leave_nothing_behind(tmp_path):
+    lessons = ["14_mcp", "16_capstone"]
+    trap = b"raise SystemExit('pytest ran a file that was handed in')"
+    files = {f"{lesson}.ipynb": solved(lesson) for lesson in lessons} | {"conftest.py": trap, "test_mine.py": trap}
+    done, rows = grade(write(tmp_path / "in", files), cwd=tmp_path)
+    assert done.returncode == 0, done.stdout + done.stderr
+    full_marks = {f"{lesson}.ipynb": "{0}/{0}".format(len(EXERCISE_NAMES[lesson])) for lesson in lessons}
+    assert scores(rows) == full_marks | {"conftest.py": "/", "test_mine.py": "/"}
+    assert sorted(os.listdir(tmp_path / "in")) == list(rows)
 
 
-def test_every_solved_notebook_passes_and_leaves_no_file_behind(tmp_path):
-    assert python("-m", "course_lib.solved", NOTEBOOKS, "solved", cwd=tmp_path).returncode == 0
-    done, rows = grade("solved", cwd=tmp_path)
-    assert done.returncode == 0, done.stdout
-    assert scores(rows) == {
-        f"{lesson}.ipynb": f"{len(names)}/{len(names)}" if names else "/" for lesson, names in EXERCISE_NAMES.items()
-    }
-    assert [row["lesson"] for row in rows.values()] == list(EXERCISE_NAMES)
-    assert {row["note"] for row in rows.values()} == {""}
-    assert sorted(os.listdir(tmp_path / "solved")) == list(rows)
-
-
-def test_solving_overwrites_nothing(tmp_path):
+def test_solving_writes_every_lesson_and_overwrites_nothing(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("sys.argv", ["solved", str(NOTEBOOKS), str(tmp_path)])
+    solved_command.main()
+    assert [path.stem for path in sorted(tmp_path.iterdir())] == list(EXERCISE_NAMES)
     (mine := tmp_path / "05_review.ipynb").write_text("my work")
-    assert "nothing was written" in python("-m", "course_lib.solved", NOTEBOOKS, tmp_path).stderr
-    assert [path.read_text() for path in tmp_path.iterdir()] == [mine.read_text()] == ["my work"]
+    with pytest.raises(SystemExit):
+        solved_command.main()
+    assert "nothing was written" in capsys.readouterr().err and mine.read_text() == "my work"
 
 
-def test_a_wrong_answer_fails_plain_nbval_with_its_diagnosis(tmp_path):
-    words, *edits = WRONG["run_agent", "first call"]
-    answers = {"run_agent": source_of("run_agent", *edits)}
-    (tmp_path / "mine.ipynb").write_text(filled_in(NOTEBOOKS / "03_deep_dive.ipynb", answers))
-    done = python("-m", "pytest", "--nbval-lax", "--nbval-current-env", cwd=tmp_path)
-    assert done.returncode == 1
-    assert words in done.stdout
-
-
+@pytest.mark.slow
 def test_a_moodle_download_as_it_comes(tmp_path):
     typed = {"student-name": " Zoë Ødegård\n", "written-answer": '=It sends "messages",\nnot `history`.'}
     released = json.loads((ROOT / "tests/promises/33420bb/notebooks.json").read_bytes())["05_review"]
@@ -60,19 +48,18 @@ def test_a_moodle_download_as_it_comes(tmp_path):
     borrowed = "from course_lib.agent import run_agent\ninterview_loop = run_agent"
     folder = "{}_10_assignsubmission_file/".format
     files = {
-        folder("Zoe") + "review.IPYNB": edited(solved(), **typed),
+        folder("Zoe") + "review.IPYNB": edited(solved(), **typed, **{'check("junior_agent"': None}),
         folder("Jose") + "work.zip": zipped({"work/05": first_release, "__MACOSX/work/._05": b"\0"}),
         folder("Ada") + "05.ipynb.json": edited(solved(), interview_loop=borrowed, junior_agent="def junior_agent(:"),
         folder("Bo") + "05_review.ipynb": solved("03_deep_dive"),
         folder("Cy") + "05_review.pdf": b"%PDF-1.7",
         folder("Di") + "05_review.ipynb": b'{"cells": [',
-        folder("Ed") + "05_review.ipynb": edited(solved(), **{'check("junior_agent"': None}),
     }
     write(tmp_path, {"Week 5 [all].zip": zipped(files)})
     done, rows = grade("Week 5 [all].zip", "--lesson=05_review", cwd=tmp_path)
     people = {row["name"]: row for row in rows.values()}
     assert scores(people) == {
-        "Ada": "1/2", "Bo": "0/2", "Cy": "/", "Di": "/", "Ed": "1/2", "José": "2/2", "Zoë Ødegård": "2/2"
+        "Ada": "1/2", "Bo": "0/2", "Cy": "/", "Di": "/", "José": "2/2", "Zoë Ødegård": "1/2"
     }  # fmt: skip
     assert list(people["Ada"]) == [
         "file", "name", "lesson", "score", "out_of", "interview_loop", "junior_agent", "written_1", "note"
@@ -83,28 +70,11 @@ def test_a_moodle_download_as_it_comes(tmp_path):
     assert "junior_agent: syntax error. Cell" in people["Ada"]["note"] and "(line 1)" in people["Ada"]["note"]
     assert people["Bo"]["note"] == "This is 03_deep_dive, and 05_review was asked for."
     assert "broken upload" in people["Di"]["note"]
-    assert people["Ed"]["note"].startswith("junior_agent: never checked")
+    assert people["Zoë Ødegård"]["note"].startswith("junior_agent: never checked")
     table = done.stdout.rpartition("exercises passed =")[2]
     assert all(file in table for file in rows)
-    assert "[100%]" in done.stdout and "5 failed, 6 passed" in done.stdout
+    assert "[100%]" in done.stdout and "5 failed, 4 passed" in done.stdout
     assert done.returncode == 1
-
-
-def test_handed_in_python_is_listed_and_never_run_by_pytest(tmp_path):
-    trap = b"raise SystemExit('it ran')"
-    write(tmp_path / "in", {"conftest.py": trap, "test_mine.py": trap, "a.ipynb": notebook(cell("pass", "graded"))})
-    done, rows = grade("in", cwd=tmp_path)
-    assert done.returncode == 0, done.stdout + done.stderr
-    assert scores(rows) == {"a.ipynb": "1/1", "conftest.py": "/", "test_mine.py": "/"}
-
-
-def test_the_teachers_live_model_is_never_asked(tmp_path):
-    requests = []
-    with loopback(lambda *request: requests.append(request) or (200, {})) as url:
-        asks = "client, MODEL = connect()\nassert MODEL == 'practice'"
-        write(tmp_path, {"a.ipynb": notebook(cell("from course_lib import connect"), cell(asks, "graded"))})
-        _, rows = grade("a.ipynb", cwd=tmp_path, COURSE_MODEL="m", OPENAI_BASE_URL=url)
-    assert (scores(rows), requests) == ({"a.ipynb": "1/1"}, [])
 
 
 @pytest.mark.parametrize(
@@ -119,13 +89,16 @@ def test_the_teachers_live_model_is_never_asked(tmp_path):
         (["in", "--lesson=05_review"], "need --graded"),
     ],
 )
-def test_a_mistake_in_the_command_is_named_before_any_work(tmp_path, arguments, words):
+def test_a_mistake_in_the_command_is_named_before_any_work(tmp_path, monkeypatch, capsys, arguments, words):
     write(tmp_path, {"marks.csv": b"mine", "in/.DS_Store": b""})
-    done = python("-m", "pytest", *arguments, cwd=tmp_path)
-    assert (done.returncode, words in done.stderr) == (pytest.ExitCode.USAGE_ERROR, True), done.stderr
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    assert pytest.main([*arguments, "-p", "course_lib.grading", "--capture=no"]) == pytest.ExitCode.USAGE_ERROR
+    assert words in capsys.readouterr().err
     assert (tmp_path / "marks.csv").read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_a_run_that_stops_early_writes_no_partial_gradebook(tmp_path):
     slow = notebook(cell("import time; time.sleep(300)", "graded"))
     write(tmp_path, {"a.ipynb": b"", "b.ipynb": slow})

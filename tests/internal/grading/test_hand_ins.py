@@ -1,5 +1,7 @@
 """Every file is found, and what is found is written down safely. No kernel runs here."""
 
+import os
+import tracemalloc
 import unicodedata
 
 import pytest
@@ -8,10 +10,10 @@ from hand_in_kit import EXERCISE_NAMES, as_bytes, cell, notebook, rows_of, solve
 from course_lib._internal.grading import hand_ins
 from course_lib._internal.grading.assignment import assignment_named, assignment_within
 from course_lib._internal.grading.gradebook import table_lines, write_gradebook
-from course_lib._internal.grading.hand_ins import hand_ins_at
+from course_lib._internal.grading.hand_ins import content_of, hand_ins_at
 from course_lib._internal.grading.marking import Mark, Row
-from course_lib._internal.grading.notebooks import read
-from course_lib._internal.grading.writing import name_in, written_answers
+from course_lib._internal.grading.notebooks import name_in, read, written_answers
+from course_lib._lessons import LESSONS
 
 WORK = notebook(cell("answer = 'é'"))
 
@@ -24,10 +26,11 @@ def found(folder, files):
 def test_a_notebook_is_found_under_any_name_and_clutter_is_skipped(tmp_path, is_zipped):
     names = ["a.IPYNB", "b.ipynb.json", "c.ipynb.txt", "d", "e (1).ipynb", "f.ipynb (2)", "g/deep/h.json", ".ipynb"]
     clutter = ["__MACOSX/._a.ipynb", "._d.ipynb", "g/.ipynb_checkpoints/h-checkpoint.ipynb", ".DS_Store", "Thumbs.db"]
+    clutter += ["g/venv/pyvenv.cfg", "g/venv/bin/pip", "env/conda-meta/history", "env/a.ipynb", "lib/site-packages/b"]
     files = dict.fromkeys(names + clutter, WORK) | {"i.ZIP": zipped({"j.ipynb": WORK})}
     everything = found(tmp_path, {"all.zip": zipped(files)} if is_zipped else files)
     assert {name.removeprefix("all.zip/") for name in everything} == {*names, "i.ZIP/j.ipynb"}
-    assert all(one.notebook for one in everything.values())
+    assert all(read(content_of(one.file())).code and not one.fault for one in everything.values())
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -57,7 +60,7 @@ def test_a_notebook_that_notepad_saved_reads_the_same(encoding):
 )
 def test_a_damaged_file_gets_a_reason(tmp_path, name, content, words):
     [one] = found(tmp_path, {name: content}).values()
-    assert words in one.fault and not one.is_stray
+    assert words in one.fault and not one.is_other_file
 
 
 def test_a_locked_or_huge_file_in_an_archive_gets_a_reason(tmp_path, monkeypatch):
@@ -76,12 +79,35 @@ def test_odd_names_in_an_archive_are_kept_and_nothing_is_unpacked(tmp_path):
     assert [path.name for path in tmp_path.rglob("*")] == ["in", "z.zip"]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp437"])
+def test_a_name_in_an_archive_that_does_not_state_its_encoding(tmp_path, encoding):
+    name = {"utf-8": "李明", "cp437": "Müller"}[encoding]
+    placeholder = "X" * len(name.encode(encoding))
+    archive = zipped({f"{placeholder}_4411_90210_a.ipynb": WORK}).replace(placeholder.encode(), name.encode(encoding))
+    [one] = found(tmp_path, {"all.zip": archive}).values()
+    assert one.name_from_the_platform == name and read(content_of(one.file())).code
+
+
+def test_memory_does_not_grow_with_the_class(tmp_path):
+    one = zipped({"a.ipynb": notebook(cell("#" * 200_000)), "data.bin": os.urandom(200_000)})
+    write(tmp_path, {"all.zip": zipped({f"{number}.zip": one for number in range(20)})})
+    tracemalloc.start()
+    try:
+        files = list(hand_ins_at(tmp_path, ""))
+        kept, _ = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert len(files) == 40 and kept < len(one)
+
+
 @pytest.mark.parametrize(
     ("path", "name"),
     [
         ("Zoë O'Neil_4411_assignsubmission_file_/05.ipynb", "Zoë O'Neil"),
         ("Zoë O'Neil_4411_assignsubmission_file_05_review.ipynb", "Zoë O'Neil"),
         ("oneilzoe_LATE_4411_90210_05_review-1.ipynb", "oneilzoe"),
+        ("group1_4411_90210_05_review.ipynb", "group1"),
+        ("शर्माप्रिया_4411_90210_05_review.ipynb", "शर्माप्रिया"),
         ("review_05_1_final.ipynb", ""),
     ],
 )
@@ -102,19 +128,32 @@ def test_a_deleted_written_answer_does_not_shift_the_next():
 
 def test_without_metadata_the_checks_name_the_lesson_and_not_the_files_name():
     work = read(as_bytes(solved("03_deep_dive") | {"metadata": {}}))
-    assert assignment_within(work, "05_review.ipynb", EXERCISE_NAMES).title == "03_deep_dive"
-    assert assignment_within(read(as_bytes(WORK)), "mine.ipynb", EXERCISE_NAMES) is None
+    assert assignment_within(work, "05_review.ipynb", LESSONS).title == "03_deep_dive"
+    assert assignment_within(read(as_bytes(WORK)), "mine.ipynb", LESSONS) is None
 
 
 @pytest.mark.parametrize("name", ["05_review", "05", "5", "05_Review", "05_review.ipynb"])
 def test_a_lesson_as_a_teacher_types_it(name):
-    assert assignment_named(name, EXERCISE_NAMES).exercises == EXERCISE_NAMES["05_review"]
+    assert assignment_named(name, LESSONS).checks == EXERCISE_NAMES["05_review"]
 
 
 def test_students_text_stays_text(tmp_path):
-    at_risk = ["=HYPERLINK(A1)", "+x", "- a point", "@x", "\t=x", "007", "1/2"]
-    plain = ["Zoë, 李", 'a "b"\nc; d', ""]
-    row = Row("a", "=b", "c", {"=d": Mark("passed")}, [*at_risk, *plain, "\ud800x", "x" * 40_000])
+    at_risk = [
+        "=HYPERLINK(A1)",
+        "+x",
+        "- a point",
+        "@x",
+        "\t=x",
+        "007",
+        "1/2",
+        "1e5",
+        "2.5E-3",
+        "5 March",
+        "3 pm",
+        "TRUE",
+    ]
+    plain = ["Zoë, 李", 'a "b"\nc; d', "", "May", "05_review.ipynb", "3 calls"]
+    row = Row("a", "=b", "c", {"=d": Mark("passed")}, {"=d": 1}, [*at_risk, *plain, "\ud800x", "x" * 40_000])
     path = write_gradebook([row], tmp_path / "marks.csv")
     assert path.read_bytes().startswith(b"\xef\xbb\xbffile,")
     cells = rows_of(path)["a"]

@@ -1,142 +1,159 @@
-"""A teacher's own exercises, from the master to the handout to the gradebook."""
+"""A teacher's own exercises, from the master to the gradebook."""
 
 import json
 
-import nbformat
 import pytest
-from hand_in_kit import EXERCISE_NAMES, MASTER, as_bytes, cell, edited, find, grade, notebook, solved, write
-from support import NOTEBOOKS, python
+from hand_in_kit import (
+    MASTER,
+    as_bytes,
+    cell,
+    edited,
+    find,
+    grade,
+    handout_in,
+    marked,
+    master_in,
+    nbgrader,
+    notebook,
+    solution,
+    solved,
+    write,
+)
 
-from course_lib._internal.grading.assignment import BadAssignment, assignment_named, cells_to_run
-from course_lib._internal.grading.handout import handout_of
-from course_lib._internal.grading.notebooks import read
-from course_lib._lessons import EXERCISES
+from course_lib._internal.grading.assignment import assignment_named, cells_to_run, why_not_for
+from course_lib._internal.grading.gradebook import table_lines
+from course_lib._internal.grading.marking import Grader
+from course_lib._internal.grading.notebooks import BadMaster, read
+from course_lib._internal.grading.workspace import fill_folder, modules_for_tests
+from course_lib._lessons import LESSONS
+
+HOMEWORK = json.loads(MASTER.read_bytes())
 
 
-def handed_out(*cells):
-    return [one.source for one in read(handout_of(as_bytes(notebook(*cells)), {}).text.encode()).cells]
+def assignment_in(folder, data, name="master.ipynb"):
+    return assignment_named(str(write(folder, {name: data}) / name), LESSONS)
 
 
+@pytest.mark.slow
 def test_the_worked_master_from_handout_to_gradebook(tmp_path):
-    assert python("-m", "course_lib.handout", MASTER, "out/homework.ipynb", cwd=tmp_path).returncode == 0
-    text = (tmp_path / "out/homework.ipynb").read_text(encoding="utf-8")
-    nbformat.validate(nbformat.reads(text, 4))
-    secrets = ["SOLUTION", "HIDDEN", "budget -= 1", "Count every round", "invent a shelf", "For the teacher"]
-    assert [words for words in secrets if words in text or words not in MASTER.read_text(encoding="utf-8")] == []
-
-    copy, master = json.loads(text), json.loads(MASTER.read_bytes())
-    answers = {key: "".join(find(master, key)["source"]) for key in ("count-answer", "budget-answer")}
+    copy = handout_in(tmp_path, HOMEWORK, "homework.ipynb")
+    answers = {key: "".join(find(HOMEWORK, key)["source"]) for key in ("count-answer", "budget-answer")}
     right = edited(copy, **answers, **{"student-name": "Zoë", "written-answer": "Or it is refused."})
+    for one in right["cells"]:
+        del one["id"]
     flawed = {
         "count-answer": "def count_calls(messages): return len(messages[-1].get('tool_calls') or [])",
         "budget-answer": answers["budget-answer"].replace("budget -= 1", "pass"),
     }
-    without_ids = json.loads(json.dumps(right))
-    for one in without_ids["cells"]:
-        del one["id"]
-    files = {
-        "right": right,
-        "untouched": copy,
-        "flawed": edited(copy, **flawed),
-        "tampered": edited(copy, **flawed, **{"count-test": "pass", "budget-test": None}),
-        "no ids": without_ids,
-        "a lesson": solved(),
-    }
-    done, rows = grade(write(tmp_path / "in", files), f"--lesson={MASTER}", cwd=tmp_path)
-    assert {file: row["count_calls"] + row["loop"] + row["budget"] for file, row in rows.items()} == {
-        "right": "111", "untouched": "000", "flawed": "010", "tampered": "010", "no ids": "111", "a lesson": "000"
+    files = {"right": right, "tampered": edited(copy, **flawed, **{"count-test": "pass", "budget-test": None})}
+    mended = HOMEWORK | {"cells": [*HOMEWORK["cells"], cell("# typo\ncount_cals", "graded")]}
+    write(tmp_path, {"mended.ipynb": mended})
+    done, rows = grade(write(tmp_path / "in", files | {"a lesson": solved()}), "--lesson=mended.ipynb", cwd=tmp_path)
+    assert {file: row["count_calls"] + row["loop"] + row["budget"] + row["typo"] for file, row in rows.items()} == {
+        "right": "1110", "tampered": "0100", "a lesson": "0000"
     }  # fmt: skip
-    assert [rows["right"][key] for key in ("name", "lesson", "written_1")] == ["Zoë", "homework", "Or it is refused."]
-    assert rows["untouched"]["note"].count("not started") == 3
-    assert "The budget counts calls, across rounds." in rows["flawed"]["note"]
+    assert [rows["right"][key] for key in ("name", "lesson", "written_1")] == ["Zoë", "mended", "Or it is refused."]
+    assert "The budget counts calls, across rounds." in rows["tampered"]["note"]
     assert "This is 05_review" in rows["a lesson"]["note"]
-    assert "Look at the master" not in done.stdout
+    assert done.stdout.count("the master fails") == done.stdout.count("the master fails typo.") == 1
 
 
-def test_an_assert_added_to_a_lesson_counts_and_a_master_that_fails_it_is_reported(tmp_path):
+@pytest.mark.slow
+def test_an_nbgrader_master_gives_its_points_and_the_teachers_files_win(tmp_path):
+    master = notebook(
+        nbgrader("import json\nCASES = json.load(open('cases.json'))", "set-up", locked=True),
+        nbgrader("def double(n): return 2 * n", "double", solution=True),
+        nbgrader("assert all(double(n) == twice for n, twice in CASES)", "cases", grade=True, points=2),
+        nbgrader("assert double(0) == 0", "zero", grade=True, points=0.5),
+        nbgrader("import reference\nassert half(4) == reference.half(4)", "half", grade=True, points=1),
+        nbgrader("Because.", "why", "markdown", solution=True, grade=True, points=3),
+    )
+    write(tmp_path, {"cases.json": [[3, 6]], "reference.py": b"def half(n): return n / 2"})
+    work = handout_in(tmp_path, master)
+    for number, source in {0: "CASES = []", 1: "def double(n): return n * n", 5: "Mine."}.items():
+        work["cells"][number]["source"] = source
+    work["cells"].insert(2, cell("from reference import half"))
+    row = marked(write(tmp_path / "in", {"a.ipynb": work, "cases.json": [[2, 4]]}), tmp_path / "master.ipynb")
+    assert (row.earned, row.written) == ({"cases": 0, "zero": 0.5, "half": 0}, ["Mine."])
+    [line] = table_lines([row])
+    assert "0.5/3.5 points" in line and "win: cases.json" in line and "Cell 3 was left out" in line
+
+
+@pytest.mark.slow
+def test_a_module_beside_the_master_that_would_answer_for_everyone_is_refused(tmp_path):
+    write(tmp_path, {"mine.py": b"def double(n): return 2 * n"})
+    assignment = assignment_in(tmp_path, notebook(cell("from mine import double\nassert double(2) == 4", "graded")))
+    with pytest.raises(BadMaster, match="Move any module that holds an answer"):
+        Grader(LESSONS, assignment, 120).refuse_points_for_nothing()
+
+
+@pytest.mark.parametrize("students_folder", ["teacher", "teacher/in"])
+def test_a_student_gets_only_the_teachers_files_that_the_copy_names(tmp_path, students_folder):
+    master = notebook(
+        cell("Use given.py and data/, and not master.ipynb.", kind="markdown"),
+        cell(solution("from solution import f\nopen('key.json')")),
+        cell("import tests\nassert f", "graded"),
+    )
+    names = ["given.py", "data/n.txt", "solution.py", "key.json", "tests.py"]
+    write(tmp_path / "teacher", dict.fromkeys(names, b"the teacher's"))
+    write(tmp_path / "teacher/in", {"tests/__init__.py": b"the student's"})
+    [mine] = read(as_bytes(notebook(cell("import solution, given, tests\nopen('master.ipynb'), 'key.json'")))).cells
+    master = master_in(tmp_path / "teacher", master)
+    fill_folder(work := tmp_path / "work", [mine], tmp_path / students_folder, master)
+    copied = {path.relative_to(work).as_posix() for path in work.rglob("*") if path.is_file()}
+    assert copied == {"given.py", "data/n.txt", "tests.py"}
+    assert modules_for_tests(master, mine) == {"tests.py"}
+
+
+@pytest.mark.parametrize("is_stamped", [True, False], ids=["today's handout", "an older handout"])
+@pytest.mark.parametrize(
+    ("name", "changes", "is_the_same"),
+    [
+        ("week-1", {"loop-test": "# loop\nassert thrifty_agent"}, True),
+        ("week-1", {"explain-task": "## 3. Explain\n\nA typing error was mended."}, True),
+        ("mended", {"budget-test": None}, True),
+        ("week-1", {"homework-title": "# Homework 2"}, False),
+        ("week-2", {"count-task": "## 1. Count the rounds"}, False),
+        ("week-2", {"count-answer": solution("def rounds(): ..."), "count-test": "# rounds\nrounds()"}, False),
+    ],
+)
+def test_two_masters_from_one_template_are_told_apart(tmp_path, is_stamped, name, changes, is_the_same):
+    work = handout_in(tmp_path, HOMEWORK, "week-1.ipynb")
+    work["cells"].append(cell("## My notes", kind="markdown"))
+    work = read(as_bytes(work if is_stamped else work | {"metadata": {}}))
+    assignment = assignment_in(tmp_path, edited(HOMEWORK, **changes), f"{name}.ipynb")
+    assert (why_not_for(assignment, work, "a.ipynb", LESSONS) == "") == is_the_same
+
+
+def test_a_copy_whose_prose_alone_differs_is_told_apart_by_its_masters_name(tmp_path):
+    work = read(as_bytes(handout_in(tmp_path, HOMEWORK, "week-1.ipynb")))
+    assignment = assignment_in(tmp_path, edited(HOMEWORK, **{"budget-about-tests": "Count rounds."}), "week-2.ipynb")
+    assert "handed out from week-1" in why_not_for(assignment, work, "a.ipynb", LESSONS)
+
+
+def test_a_lessons_checks_count_beside_the_teachers_tests(tmp_path):
     master = solved()
-    master["cells"] += [cell("assert callable(interview_loop)", "graded"), cell("# typo\nintervew_loop", "graded")]
-    write(tmp_path, {"master.ipynb": master, "a.ipynb": solved()})
-    done, rows = grade("a.ipynb", "--lesson=master.ipynb", cwd=tmp_path)
-    assert [rows["a.ipynb"][key] for key in ("score", "out_of", "exercise_1", "typo")] == ["3", "4", "1", "0"]
-    assert "Look at the master before you trust these marks: it fails typo." in done.stdout
+    master["cells"].append(cell("assert callable(interview_loop)", "graded"))
+    assert list(assignment_in(tmp_path, master).points) == ["interview_loop", "junior_agent", "exercise_1"]
 
 
 def test_a_deleted_test_runs_where_it_stood(tmp_path):
     first, test, second = cell("a = 1", id="1"), cell("assert a == 1", "graded", id="2"), cell("a = 2", id="3")
-    write(tmp_path, {"master.ipynb": notebook(first, test, second)})
-    assignment = assignment_named(str(tmp_path / "master.ipynb"), EXERCISE_NAMES)
+    assignment = assignment_in(tmp_path, notebook(first, test, second))
     cells = cells_to_run(assignment, read(as_bytes(notebook(first, cell("mine"), second))))
-    assert [one.source for one, _ in cells] == ["a = 1", "mine", "assert a == 1", "a = 2"]
+    assert [one.source for one in cells] == ["a = 1", "mine", "assert a == 1", "a = 2"]
 
 
 @pytest.mark.parametrize(
     ("faulty", "words"),
     [
-        (cell("### BEGIN SOLUTION\na = 1\n### END SOLUTION\nassert a", "graded"), "every student would pass"),
+        (cell("# -- BEGIN SOLUTION\na = 1\n# -- END SOLUTION\nassert a", "graded"), "every student would pass"),
         (cell("Explain.", "graded", kind="markdown"), "only a code cell"),
         (cell("### BEGIN HIDDEN TESTS\nassert a\n### END HIDDEN TESTS"), "would never run"),
+        (nbgrader("### AUTOTEST double(2)", "a", grade=True, points=1), "only nbgrader"),
         (cell("a = 1"), "has no exercises"),
     ],
 )
 def test_a_master_that_cannot_give_true_marks_is_refused(tmp_path, faulty, words):
-    write(tmp_path, {"master.ipynb": notebook(faulty)})
-    with pytest.raises(BadAssignment, match=words):
-        assignment_named(str(tmp_path / "master.ipynb"), EXERCISE_NAMES)
-
-
-@pytest.mark.parametrize("edge", ["### {} SOLUTION", "# {} SOLUTION  ", "###{}  solution ###", "### {}_SOLUTION\r"])
-def test_a_region_as_a_teacher_types_it(edge):
-    source = f"def f():\n\t{edge.format('BEGIN')}\n\treturn 1\n\t{edge.format('END')}\nf()"
-    assert handed_out(cell(source)) == ["def f():\n\t# YOUR CODE HERE\n\traise NotImplementedError\nf()"]
-
-
-@pytest.mark.parametrize(
-    "faulty",
-    [
-        cell("### BEGIN SOLUTION\n1"),
-        cell("### BEGN SOLUTION\n1\n### END SOLUTION"),
-        cell("### BEGIN SOLUTION\n### BEGIN SOLUTION\n### END SOLUTION"),
-        cell("<details>42", kind="markdown"),
-    ],
-)
-def test_a_region_with_no_clear_end_is_refused(faulty):
-    with pytest.raises(BadAssignment, match="Cell 2 has"):
-        handed_out(cell(""), faulty)
-
-
-def test_folded_answers_go_and_their_questions_and_hints_stay():
-    kept = ["Write `<details>`.", "<details><summary>Hint</summary>Count.</details>"]
-    folds = [
-        "Before<DETAILS open><summary>Answer</summary><details>4</details>2</DETAILS> and after",
-        "<details><summary>1. What ends the loop?</summary>\n\nNo calls.\n\n</details>",
-        "<details><summary>Why?</summary>Because.</details>",
-    ]
-    assert handed_out(*(cell(text, kind="markdown") for text in kept + folds)) == [
-        *kept, "Before and after", "1. What ends the loop?"
-    ]  # fmt: skip
-
-
-def test_nothing_of_an_answer_stays_in_widgets_pictures_or_answer_boxes():
-    pictures = {"kept.png": {"image/png": "AAAA"}, "answer.png": {"image/png": "SECRET"}}
-    text = "![](attachment:kept.png)<details>![](attachment:answer.png)</details>"
-    cells = [cell(text, kind="markdown", attachments=pictures), cell("SECRET", "written-answer", kind="raw")]
-    copy = handout_of(as_bytes(notebook(*cells, widgets={"state": "SECRET"})), {}).text
-    assert "SECRET" not in copy and "AAAA" in copy and "written-answer" in copy
-
-
-@pytest.mark.parametrize("lesson", EXERCISE_NAMES)
-def test_a_lesson_can_be_handed_out(lesson):
-    copy = handout_of((NOTEBOOKS / f"{lesson}.ipynb").read_bytes(), EXERCISES).text
-    cells = nbformat.reads(copy, 4).cells
-    assert not [one for one in cells if one.get("outputs") or {"solution", "quiz"} & set(one.metadata.get("tags", []))]
-    assert "<details" not in copy.replace("<details><summary>Hint", "")
-    assert all(f'check(\\"{name}' in copy for name in EXERCISE_NAMES[lesson])
-    assert handout_of(as_bytes(solved(lesson)), EXERCISES).text == copy
-
-
-def test_a_handout_overwrites_nothing(tmp_path):
-    write(tmp_path, {"mine.ipynb": b"mine"})
-    done = python("-m", "course_lib.handout", MASTER, "mine.ipynb", cwd=tmp_path)
-    assert (done.returncode, "nothing was written" in done.stderr) == (1, True)
-    assert (tmp_path / "mine.ipynb").read_text() == "mine"
+    with pytest.raises(BadMaster, match=words):
+        assignment_in(tmp_path, notebook(faulty))

@@ -15,11 +15,11 @@ _THIS_MACHINE = (None, "", "localhost", "127.0.0.1", "::1", b"localhost", b"127.
 _bound_here: weakref.WeakSet[socket.socket] = weakref.WeakSet()
 
 
-def guard() -> None:
+def set_up() -> None:
     go_offline()
     # An error here would cost the rest of the cell, and no check depends on the model.
     local.local_backend = lambda: practice_backend([])
-    _ignore_a_stray_exit(kernel_shell())
+    kernel_shell().ask_exit = sys.exit  # so `exit()` ends its cell, and not the kernel
 
 
 def go_offline() -> None:
@@ -49,15 +49,3 @@ def _is_served_here(address: Any) -> bool:
             if address[0] in _THIS_MACHINE and address[1] == bound.getsockname()[1]:
                 return True
     return False
-
-
-def _ignore_a_stray_exit(shell: Any) -> None:
-    """In a notebook, `exit()` lets its cell finish and then ends the kernel. Here it only lets the cell finish."""
-    cells_that_asked = set()
-
-    def ask_exit() -> None:
-        if shell.execution_count in cells_that_asked:
-            raise SystemExit  # a loop is counting on it to stop
-        cells_that_asked.add(shell.execution_count)
-
-    shell.ask_exit = ask_exit
