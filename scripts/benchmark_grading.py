@@ -54,7 +54,8 @@ def main() -> None:
     ratio = together / one_by_one
     print("| Work | Time | One by one | Ratio | Target |\n|---|--:|--:|--:|--:|")
     work = f"grading {size} hand-ins of {LESSON}, on {os.cpu_count()} cores"
-    print(f"| {work} | {together:.0f} s | {one_by_one:.0f} s | {ratio:.2f} | {TARGET}{' MISSED' * (ratio > TARGET)} |")
+    target = f"{TARGET} MISSED" if ratio > TARGET else TARGET
+    print(f"| {work} | {together:.0f} s | {one_by_one:.0f} s | {ratio:.2f} | {target} |")
 
 
 if __name__ == "__main__":

@@ -16,6 +16,12 @@ from pygments import highlight
 from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
+from course_lib._internal.grading.answers import student_cells, without_regions
+from course_lib._internal.grading.leaks import refuse_answers_in_other_cells, refuse_unknown_markers
+from course_lib._internal.grading.notebooks import BadMaster, Notebook, cell_from
+from course_lib._internal.views.picture import NO_REQUEST
+from course_lib._lessons import EXERCISES
+
 ROOT = Path(__file__).resolve().parent.parent
 ASSETS = ROOT / "scripts" / "deck"
 PAGE = """<!DOCTYPE html>
@@ -35,27 +41,56 @@ PAGE = """<!DOCTYPE html>
 </body>
 </html>
 """
+_RUNS_A_CELL = re.compile(
+    r"\b(re)?run\b.*\bcells?\b|\bcells?\b.*\brun (it|them)\b|\brun (it|them|this)\b.*\bagain\b|^Run (it|them|this)\b"
+    r"|Shift\+Enter|\bclick\b|\bscroll",
+    re.IGNORECASE | re.DOTALL,
+)
+PAUSE = '<div class="step"></div>'  # what follows it waits for the key
 
 
 def deck_of(notebook: Any, name: str) -> str:
     slides: list[str] = []
     has_types = any("slideshow" in cell.metadata for cell in notebook.cells)
-    for cell in notebook.cells:
+    was_asked_to_predict = False
+    for cell in _without_answers(notebook):
         starts_a_section = not has_types and cell.cell_type == "markdown" and cell.source.startswith("#")
         kind = cell.metadata.get("slideshow", {}).get("slide_type", "slide" if starts_a_section else "-")
-        if kind in ("skip", "notes") or cell.cell_type == "raw":
+        # A prediction is about the code that follows it, so that code is always shown.
+        if cell.cell_type == "raw" or (kind in ("skip", "notes") and not (was_asked_to_predict and "outputs" in cell)):
             continue
-        if kind in ("slide", "subslide") or not slides:
+        if (kind in ("slide", "subslide") and not was_asked_to_predict) or not slides:
             slides.append("")
         body = _markdown(cell) if cell.cell_type == "markdown" else _code(cell)
-        slides[-1] += f'<div class="cell{" step" * (kind == "fragment")}">{body}</div>'
+        slides[-1] += PAUSE + body if kind == "fragment" and body.strip() else body
+        was_asked_to_predict = cell.cell_type == "markdown" and "**Predict:**" in cell.source
     heading = re.match(r"# (.*)", notebook.cells[0].source) if notebook.cells else None
     return PAGE.format(
         title=escape(heading[1] if heading else name),
         style=HtmlFormatter().get_style_defs(".highlight") + (ASSETS / "deck.css").read_text(encoding="utf-8"),
-        slides="\n".join(f"<section>{slide}</section>" for slide in slides),
+        slides="\n".join(f"<section>{slide}</section>" for slide in slides if slide.strip()),
         script=(ASSETS / "deck.js").read_text(encoding="utf-8"),
     )
+
+
+def _without_answers(notebook: Any) -> list[Any]:
+    """The cells, with their code as a handout has it. A folded explanation stays, since it waits for the key."""
+    master = Notebook([cell_from(cell, number) for number, cell in enumerate(notebook.cells, 1)])
+    copies = student_cells(master, {name: exercise.starter for name, exercise in EXERCISES.items()})
+    refuse_unknown_markers(copy.cell for copy in copies if copy.cell.kind == "code")
+    refuse_answers_in_other_cells(copies)
+    cells = []
+    for cell, original, copy in zip(notebook.cells, master.cells, copies, strict=True):
+        is_folded = original.kind == "markdown" and original.source.lstrip().startswith("<details")
+        if "solution" in original.tags and not is_folded:
+            continue
+        source = (
+            copy.cell.source if original.kind == "code" and copy.solutions else without_regions(original).cell.source
+        )
+        # What an answer or a test printed is the teacher's, and the feedback of a check holds the solution.
+        is_private = original.kind == "code" and (source != original.source or original.checks)
+        cells.append(nbformat.from_dict({**cell, "source": source, **({"outputs": []} if is_private else {})}))
+    return cells
 
 
 def _markdown(cell: Any) -> str:
@@ -63,16 +98,24 @@ def _markdown(cell: Any) -> str:
     html = MarkdownWithMath(renderer=renderer).render(cell.source)
     # A link to a notebook or a page of the docs leads nowhere from a deck.
     html = re.sub(r'<a href="(?!https?:)[^"]*">(.*?)</a>', r"\1", html, flags=re.DOTALL)
-    return f'<div class="prose">{html}</div>'
+    return re.sub(r"<p>(.*?)</p>", _for_a_room, html, flags=re.DOTALL)
+
+
+def _for_a_room(paragraph: re.Match[str]) -> str:
+    """Leave out each sentence that tells a reader to use the notebook. A deck has no cell to run."""
+    sentences = re.split(r"(?<=[.?!])\s+(?=[A-Z<])", paragraph[1])
+    kept = " ".join(sentence for sentence in sentences if "<img" in sentence or not _RUNS_A_CELL.search(sentence))
+    return f"<p>{kept}</p>" if kept else ""
 
 
 def _code(cell: Any) -> str:
     has_picture = any("text/html" in output.get("data", {}) for output in cell.outputs)
     # A picture of a run explains its error better than the error does.
     outputs = "".join(_output(output) for output in cell.outputs if not (has_picture and output.output_type == "error"))
-    is_a_prediction = "predict" in cell.metadata.get("tags", [])
-    shown = f'<div class="outputs{" step" * is_a_prediction}">{outputs}</div>' if outputs else ""
-    return str(highlight(cell.source, PythonLexer(), HtmlFormatter())) + shown
+    code = str(highlight(cell.source, PythonLexer(), HtmlFormatter()))
+    if not outputs or NO_REQUEST in outputs:  # that cell needs an exercise to be solved first
+        return code
+    return f'{code}{PAUSE if "predict" in cell.metadata.get("tags", []) else ""}<div class="outputs">{outputs}</div>'
 
 
 def _output(output: Any) -> str:
@@ -100,6 +143,8 @@ def main() -> None:
             (deck := arguments.to / f"{path.stem}.html").write_text(deck_of(notebook, path.stem), encoding="utf-8")
         except OSError as error:
             sys.exit(f"{error.filename}: {error.strerror}.")
+        except BadMaster as fault:
+            sys.exit(f"No deck was made of {path}. {fault}")
         except ValueError:
             sys.exit(f"{path} is not a notebook.")
         print(deck)

@@ -94,9 +94,11 @@ def kernel_in(folder: Path, settings_folder: Path, cancelled: threading.Event) -
         kernel = Kernel(manager, cancelled)
         try:
             kernel.client.start_channels(stdin=False, hb=False, control=False)
-            with suppress(RuntimeError):  # the run that follows then fails too
+            result = CellResult("fatal")
+            with suppress(RuntimeError):  # it ended, or never answered
                 kernel.client.wait_for_ready(_SECONDS_TO_START)
-            if (result := kernel.run(_SET_UP, _SECONDS_TO_START)) == CellResult():
+                result = kernel.run(_SET_UP, _SECONDS_TO_START)
+            if result == CellResult():
                 yield kernel
                 return
         finally:

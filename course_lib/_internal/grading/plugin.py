@@ -61,6 +61,7 @@ class GradingPlugin:
                 item = GradedExercise.from_parent(session, name=name, nodeid=f"{file.name}::{name}")
                 item.file = file
                 session.items.append(item)
+        session.config.hook.pytest_collectreport(report=pytest.CollectReport("", "passed", None, [*session.items]))
         session.config.hook.pytest_collection_modifyitems(session=session, config=session.config, items=session.items)
         session.testscollected = len(session.items)
         session.config.hook.pytest_collection_finish(session=session)

@@ -101,7 +101,12 @@ def test_no_real_model_is_started_and_no_variable_of_the_teachers_is_in_reach(ma
         cell("import os\nfrom course_lib import connect, connect_async"),
         cell("assert connect('local')[1] == connect_async('local')[1] == 'practice'", "graded"),
         cell("assert connect()[1] == connect(default='local')[1] == 'practice'", "graded"),
-        cell("assert os.environ['COURSE_LOCAL_MODEL'] == 'off'", "graded"),
+        cell("import pytest\nclient, model = connect('recorded')\nnew = [{'role': 'user', 'content': 'Hello, Zoe.'}]"),
+        cell(
+            "with pytest.raises(BaseException, match='not recorded'):\n"
+            "    client.chat.completions.create(model=model, messages=new)",
+            "graded",
+        ),
         cell('assert [name for name in os.environ if os.environ[name] == "the teacher\'s"] == []', "graded"),
     )
     assert_full_marks(row)
