@@ -3,7 +3,7 @@
 import pytest
 
 # Exercises that were added to a released lesson. A hand-in that never mentions one is older, and is not marked on it.
-ADDED_LATER: list[str] = []
+ADDED_LATER = ["stub_old_results", "join_reply"]
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

@@ -1,6 +1,6 @@
 // One key does everything, since a presenter's clicker has no other: it reveals, unfolds, then turns the page.
 // Nothing scrolls. What does not fit on a slide goes on to a new one.
-const [LARGEST, READABLE, SMALLEST] = [30, 20, 6]; // sizes of text, in pixels of a 1280 by 720 slide
+const [LARGEST, READABLE, SMALL, SMALLEST] = [30, 20, 16, 6]; // sizes of text, in pixels of a 1280 by 720 slide
 const slides = [];
 let at = 0;
 
@@ -31,7 +31,7 @@ function breakUp(slide) {
     if (start < 0) break;
     rest.prepend(...parts.slice(start));
   }
-  if (!fits(slide, READABLE)) breakRun(slide, rest);
+  if (!fits(slide, SMALL)) breakRun(slide, rest);
   if (rest.firstElementChild?.matches(".step")) rest.firstElementChild.remove(); // turning the page is the pause
   if (rest.children.length) slide.after(rest);
 }
@@ -47,9 +47,9 @@ function breakRun(slide, rest) {
     const request = requests.pop();
     while (request.isConnected) items.lastElementChild.remove();
   }
-  const shown = [...copy.querySelector(".loop-items > div").children].slice(1, items.children.length); // after the header
-  if (shown.length === copy.querySelector(".loop-items > div").children.length - 1) return;
-  shown.forEach((item) => item.remove());
+  const copies = [...copy.querySelector(".loop-items > div").children];
+  if (copies.length === items.children.length) return;
+  copies.slice(1, items.children.length).forEach((item) => item.remove()); // the first is the header
   rest.prepend(copy);
 }
 

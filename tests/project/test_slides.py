@@ -1,27 +1,42 @@
 """The decks, at a projector's size, driven with one key."""
 
+import json
+import re
+
 import nbformat
 import pytest
+from hand_in_kit import MASTER, edited, solved
 from lab import PROJECTOR, chromium
 from make_slides import deck_of
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from playwright.sync_api import sync_playwright
-from support import NOTEBOOKS, ROOT, python
+from support import NOTEBOOKS, user
 
-# Presses the key to the deck's end, and notes each slide that was left with something never shown.
+from course_lib import scripted, show, watch
+from course_lib._internal.grading.notebooks import BadMaster
+from course_lib.agent import run_agent
+from course_lib.toolbox import FUNCTIONS, TOOLS
+
+CORE = sorted(NOTEBOOKS.glob("0[0-5]*.ipynb"))
+# Presses the key to the deck's end, and describes each slide as it is when the key leaves it.
 WALK = """() => {
-    const faults = [];
+    const seen = [];
     for (let presses = 0; presses < 1000; presses++) {
-        const [slide, number] = [slides[at], at + 1];
-        const state = () => [at, slide.scrollTop, stepsOf(slide).filter(isShown).length].join();
-        const isUnseen = slide.lastElementChild.getBoundingClientRect().bottom > innerHeight
-            || !stepsOf(slide).every(isShown) || slide.scrollWidth > slide.clientWidth
-            || [...slide.querySelectorAll("img")].some((picture) => !picture.naturalWidth);
+        const [slide, number] = [slides[at], at];
+        const state = () => [at, stepsOf(slide).filter(isShown).length].join();
+        const scrolls = (part) => part.scrollHeight > part.clientHeight + 1 || part.scrollWidth > part.clientWidth + 1;
+        const parts = [slide, ...slide.querySelectorAll("*")].filter((part) => part.checkVisibility());
+        const now = {
+            text: slide.innerText,
+            size: parseFloat(slide.style.fontSize),
+            scrolls: parts.some((part) => getComputedStyle(part).overflow !== "visible" && scrolls(part)),
+            isWhole: stepsOf(slide).every(isShown) && [...slide.querySelectorAll("img")].every((img) => img.naturalWidth),
+            hasCode: Boolean(slide.querySelector(".highlight")),
+        };
         const before = state();
         dispatchEvent(new KeyboardEvent("keydown", {key: "PageDown"}));
-        const isAtTheEnd = state() === before;
-        if (isUnseen && (isAtTheEnd || at === number)) faults.push(number);
-        if (isAtTheEnd) return {faults, left: slides.length - number};
+        if (state() === before) return [...seen, now];
+        if (at > number) seen.push(now);
     }
 }"""
 
@@ -39,18 +54,61 @@ def typed(cell, kind, *tags):
     return cell
 
 
-def test_one_key_shows_all_of_every_core_lesson_with_no_network(page, tmp_path):
-    assert python(ROOT / "scripts" / "make_slides.py", "--to", tmp_path).returncode == 0
-    decks = sorted(tmp_path.iterdir())
-    assert [deck.stem for deck in decks] == [path.stem for path in sorted(NOTEBOOKS.glob("*.ipynb"))][:6]
+def opened(page, folder, notebook):
+    (folder / "deck.html").write_text(deck_of(notebook, "deck"), encoding="utf-8")
+    page.goto((folder / "deck.html").as_uri())
+    return page
+
+
+def text_of(data):
+    html = deck_of(nbformat.reads(json.dumps(data), 4), "deck").partition("<main>")[2].partition("</main>")[0]
+    return re.sub(r"<[^>]*>", "", html)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("path", CORE, ids=lambda path: path.stem)
+def test_one_key_shows_a_core_lesson_in_slides_that_suit_a_room(page, tmp_path, path):
     requests = []
     page.on("request", lambda request: requests.append(request.url))
-    for deck in decks:
-        page.goto(deck.as_uri())
-        assert page.evaluate(WALK) == {"faults": [], "left": 0}, deck.name
-    assert [url for url in requests if not url.startswith("data:")] == [deck.as_uri() for deck in decks]
+    slides = opened(page, tmp_path, nbformat.read(path, 4)).evaluate(WALK)
+    assert len(slides) == page.locator("main > section").count()
+    for slide in slides:
+        assert slide["isWhole"] and not slide["scrolls"] and slide["size"] >= 16 and slide["text"].strip(), slide
+        assert slide["hasCode"] or "Predict:" not in slide["text"], slide
+        assert not re.search(
+            r"(?i)\brun (the|this|these|that)\b[^.]*\bcells?\b|Shift\+Enter|No request was", slide["text"]
+        )
+    assert [url for url in requests if not url.startswith("data:")] == [(tmp_path / "deck.html").as_uri()]
 
 
+@pytest.mark.slow
+def test_a_long_run_goes_on_to_further_slides_and_loses_no_message(page, tmp_path):
+    client, model = scripted([*([("get_weather", {"city": f"City {number}"})] for number in range(8)), "Done."])
+    with watch(client) as run:
+        run_agent(client, model, [user()], TOOLS, FUNCTIONS)
+    picture = new_output("display_data", data={"text/html": show(run)._repr_html_()})
+    slides = opened(page, tmp_path, new_notebook(cells=[new_code_cell("run", outputs=[picture])])).evaluate(WALK)
+    assert all(slide["size"] >= 16 and not slide["scrolls"] for slide in slides)
+    assert page.locator(".loop-card").count() == 18
+
+
+def test_no_deck_shows_the_teachers_answers():
+    mine = "def interview_loop(client, model, messages, tools, functions):\n    return my_own_words"
+    text = text_of(edited(solved(), interview_loop=mine))
+    assert "my_own_words" not in text and "interview_loop = ..." in text
+    text = text_of(json.loads(MASTER.read_bytes()))
+    assert [words for words in ("budget -= 1", "Count every round", "invent a shelf") if words in text] == []
+    with pytest.raises(BadMaster, match="Cell 1"):
+        deck_of(new_notebook(cells=[new_code_cell("### SOLUTION\n1\n### END")]), "deck")
+
+
+def test_a_prediction_brings_its_code_and_no_sentence_needs_a_notebook():
+    prose = "Run the tool first. Run the cell, then set `pause=1`.\n\n**Predict:** how many?"
+    cells = [typed(new_markdown_cell(prose), "slide"), typed(new_code_cell("question"), "skip")]
+    assert text_of(new_notebook(cells=cells)).split() == "Run the tool first. Predict: how many? question".split()
+
+
+@pytest.mark.slow
 def test_a_prediction_and_its_explanation_wait_for_the_key(page, tmp_path):
     cells = [
         typed(new_markdown_cell("# Title"), "slide"),
@@ -59,8 +117,7 @@ def test_a_prediction_and_its_explanation_wait_for_the_key(page, tmp_path):
         typed(new_markdown_cell("<details><summary>Why</summary>Two and two.</details>"), "-"),
         typed(new_markdown_cell("The end"), "subslide"),
     ]
-    (tmp_path / "deck.html").write_text(deck_of(new_notebook(cells=cells), "deck"), encoding="utf-8")
-    page.goto((tmp_path / "deck.html").as_uri())
+    opened(page, tmp_path, new_notebook(cells=cells))
     assert "set_up" not in page.content()
     for text in ("<b>four</b>", "Two and two.", "The end"):
         assert text not in page.locator("section.current").inner_text()
@@ -70,10 +127,9 @@ def test_a_prediction_and_its_explanation_wait_for_the_key(page, tmp_path):
     assert "Two and two." in page.locator("section.current").inner_text()
 
 
+@pytest.mark.slow
 def test_a_run_grows_a_step_at_a_time(page, tmp_path):
-    deck = deck_of(nbformat.read(NOTEBOOKS / "00_start_here.ipynb", 4), "00")
-    (tmp_path / "deck.html").write_text(deck, encoding="utf-8")
-    page.goto((tmp_path / "deck.html").as_uri())
+    opened(page, tmp_path, nbformat.read(CORE[0], 4))
     while not page.locator("section.current .loop-card").count():
         page.keyboard.press("Space")
     shown = []

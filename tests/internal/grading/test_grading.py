@@ -39,10 +39,9 @@ def test_solving_writes_every_lesson_and_overwrites_nothing(tmp_path, monkeypatc
 @pytest.mark.slow
 def test_a_moodle_download_as_it_comes(tmp_path):
     typed = {"student-name": " Zoë Ødegård\n", "written-answer": '=It sends "messages",\nnot `history`.'}
-    released = json.loads((ROOT / "tests/promises/33420bb/notebooks.json").read_bytes())["05_review"]
     first_release = notebook(
         cell("# 05 · Review\n\n**Your name:** *José*", kind="markdown"),
-        *(cell(one.get("solution", one["source"])) for one in released),
+        *json.loads((ROOT / "tests/promises/33420bb/hand_in.json").read_bytes())["cells"],
         cell("**Your explanation:** Two lists.", kind="markdown"),
     )
     borrowed = "from course_lib.agent import run_agent\ninterview_loop = run_agent"
@@ -74,7 +73,7 @@ def test_a_moodle_download_as_it_comes(tmp_path):
     table = done.stdout.rpartition("exercises passed =")[2]
     assert all(file in table for file in rows)
     assert "[100%]" in done.stdout and "5 failed, 4 passed" in done.stdout
-    assert done.returncode == 1
+    assert "collected 9 items" in done.stdout and done.returncode == 1
 
 
 @pytest.mark.parametrize(

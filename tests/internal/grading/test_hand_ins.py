@@ -1,19 +1,22 @@
 """Every file is found, and what is found is written down safely. No kernel runs here."""
 
+import json
 import os
 import tracemalloc
 import unicodedata
 
 import pytest
 from hand_in_kit import EXERCISE_NAMES, as_bytes, cell, notebook, rows_of, solved, write, zipped
+from support import ROOT
 
 from course_lib._internal.grading import hand_ins
 from course_lib._internal.grading.assignment import assignment_named, assignment_within
 from course_lib._internal.grading.gradebook import table_lines, write_gradebook
 from course_lib._internal.grading.hand_ins import content_of, hand_ins_at
-from course_lib._internal.grading.marking import Mark, Row
+from course_lib._internal.grading.marking import Grader, Mark, Row
 from course_lib._internal.grading.notebooks import name_in, read, written_answers
 from course_lib._lessons import LESSONS
+from course_lib.grading import ADDED_LATER
 
 WORK = notebook(cell("answer = 'é'"))
 
@@ -130,6 +133,16 @@ def test_without_metadata_the_checks_name_the_lesson_and_not_the_files_name():
     work = read(as_bytes(solved("03_deep_dive") | {"metadata": {}}))
     assert assignment_within(work, "05_review.ipynb", LESSONS).title == "03_deep_dive"
     assert assignment_within(read(as_bytes(WORK)), "mine.ipynb", LESSONS) is None
+
+
+def test_a_hand_in_is_marked_on_the_exercises_of_its_own_release():
+    grader = Grader(LESSONS, None, added_later=ADDED_LATER)
+    for lesson, cells in json.loads((ROOT / "tests/promises/504846a/notebooks.json").read_bytes()).items():
+        old = read(as_bytes(notebook(*(cell(one["source"]) for one in cells), course={"lesson": lesson})))
+        assert set(grader.assignment_of(old, "").checks) == {one["exercise"] for one in cells if "exercise" in one}
+        without_code = [one for one in solved(lesson)["cells"] if one["cell_type"] != "code"]
+        new = read(as_bytes(notebook(*without_code, course={"lesson": lesson})))
+        assert grader.assignment_of(new, "").checks == EXERCISE_NAMES[lesson]
 
 
 @pytest.mark.parametrize("name", ["05_review", "05", "5", "05_Review", "05_review.ipynb"])
