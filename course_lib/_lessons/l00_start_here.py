@@ -26,5 +26,6 @@ WARM_UP = Exercise(
     starter="my_question = ...  # TODO: a message that asks a question",
     hints=("Compare it with the messages in the cells above.", "One word has to change: the value of `role`."),
     solution='my_question = {"role": "user", "content": "What is the weather in Paris?"}',
+    skeleton='my_question = {"role": ____, "content": "What is the weather in Paris?"}  # who is asking?',
     situations={"it is a message": _is_a_message, "it is from the user": _is_from_the_user},
 )

@@ -45,7 +45,7 @@ def _slip_in(tool: Json) -> str:
     if tool.get("type") != "function":
         return 'The outer dict says what kind of tool this is: `"type": "function"`.'
     if "parameters" in tool or "properties" in tool["function"]:
-        return "`properties` belongs inside `parameters`, and `parameters` inside `function`. Follow the brackets."
+        return "`properties` belongs inside `parameters`, and `parameters` inside `function`. Check each `}`."
     if isinstance(properties, list):
         return '`properties` is a dict, with a type for each name: `{"city": {"type": "string"}, ...}`.'
     if isinstance(dig(parameters, "required"), str | set):
@@ -130,6 +130,19 @@ hotel_tool = {
         },
     },
 }""",
+    skeleton="""\
+hotel_tool = {
+    "type": "function",
+    "function": {
+        "name": ____,  # the function's name, in quotes
+        "description": ____,  # one sentence that says what it does
+        "parameters": {
+            "type": "object",
+            "properties": {"city": {"type": "string"}, "nights": ____},  # a whole number
+            "required": ____,  # a list of the names that must be given
+        },
+    },
+}""",
     situations={
         "the API accepts it": _is_accepted,
         "name and description": _is_named,
@@ -171,6 +184,11 @@ def _a_stay(random: Random) -> Json:
     return _a_city(random) | {"nights": random.randint(2, 9), "breakfast": True, "wish": "a true inn: small, quiet"}
 
 
+def _a_booking(random: Random) -> Json:
+    guest = {"name": random.choice(["Zoë O'Neil", "Łukasz"]), "age": random.randint(20, 80)}
+    return {"name": "Inn 7", "guests": [guest, guest], "room": "007", "children": 0, "smoking": False, "note": None}
+
+
 READ_CALL = Exercise(
     name="read_call",
     parameters=("call",),
@@ -185,11 +203,17 @@ def read_call(call):
     solution="""\
 def read_call(call):
     return call.function.name, json.loads(call.function.arguments)""",
+    skeleton="""\
+def read_call(call):
+    name = ____  # it is inside call.function
+    arguments = ____  # this is there too, as a string of JSON that you must parse
+    return name, arguments""",
     situations=varied(
         {
             "one argument": partial(_reads, "get_weather", _a_city),
             "several arguments": partial(_reads, "find_hotel", _a_stay),
             "no arguments": partial(_reads, "get_time", lambda _: {}),
+            "arguments of every type": partial(_reads, "book_room", _a_booking),
         }
     ),
 )

@@ -79,6 +79,12 @@ two_results = [
     {"role": "tool", "tool_call_id": "call_Rk2p", "content": json.dumps(get_weather("Osaka"))},
     {"role": "tool", "tool_call_id": "call_9fTw", "content": json.dumps(get_location())},
 ]""",
+    skeleton="""\
+two_results = [
+    # Each gap is either the id of a call in the reply, or a tool's result as text.
+    {"role": "tool", "tool_call_id": ____, "content": json.dumps(get_weather("Osaka"))},
+    {"role": "tool", "tool_call_id": ____, "content": ____},
+]""",
     situations={
         "the API accepts the history": _is_accepted,
         "each call gets its own result": _holds_the_results,

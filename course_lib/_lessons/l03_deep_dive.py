@@ -37,12 +37,29 @@ def {name}(client, model, messages, tools, functions):
 
 
 def loop_exercise(name: str, starter: str, hints: tuple[str, str]) -> Exercise:
-    return Exercise(name, LOOP_PARAMETERS, starter, hints, loop_solution(name), LOOP_SITUATIONS)
+    skeleton = f"""\
+def {name}(client, model, messages, tools, functions):
+    while True:
+        response = client.chat.completions.create(
+            model=model, messages=messages, tools=tools
+        )
+        msg = response.choices[0].message
+        messages.append(____)  # what the model just sent
+        if ____:  # the reply has no calls
+            return msg.content
+        for call in msg.tool_calls:
+            args = json.loads(call.function.arguments)
+            content = json.dumps(____)  # run the function that the call names, with args
+            messages.append(____)  # a tool message, with the call's id and the content"""
+    return Exercise(name, LOOP_PARAMETERS, starter, hints, loop_solution(name), LOOP_SITUATIONS, skeleton=skeleton)
 
 
-def repair_exercise(name: str, starter: str, fix: tuple[str, str], hints: tuple[str, str]) -> Exercise:
-    """The solution is the starter with one passage replaced, so that the learner sees only the repair."""
-    return Exercise(name, LOOP_PARAMETERS, starter, hints, starter.replace(*fix), LOOP_SITUATIONS, starts_broken=True)
+def repair_exercise(name: str, starter: str, bug: str, fix: str, gap: str, hints: tuple[str, str]) -> Exercise:
+    """The solution and the skeleton are the starter with one passage replaced, so that only the repair differs."""
+    solution, skeleton = starter.replace(bug, fix), starter.replace(bug, gap)
+    return Exercise(
+        name, LOOP_PARAMETERS, starter, hints, solution, LOOP_SITUATIONS, starts_broken=True, skeleton=skeleton
+    )
 
 
 def _answers(drawn: Drawn, random: Random, run_calls: Any) -> None:
@@ -67,6 +84,8 @@ def _answers(drawn: Drawn, random: Random, run_calls: Any) -> None:
             "Your list still holds the results of an earlier reply. Start an empty one inside the function.", history
         )
     judge_results(calls, history, toolkit)
+    if len(toolkit.runs) < len(calls):
+        raise Wrong("Two calls are the same, and your code ran only one. Run every call that the reply holds.", history)
     for index, message in enumerate(history[2:], 2):
         if dig(message, "role") != "tool":
             raise Wrong("This is no result. Return one tool message for each call, and nothing else.", history, index)
@@ -94,9 +113,18 @@ def run_calls(msg, functions):
         result = functions[call.function.name](**args)
         results.append({"role": "tool", "tool_call_id": call.id, "content": json.dumps(result)})
     return results""",
+    skeleton="""\
+def run_calls(msg, functions):
+    results = []
+    for call in msg.tool_calls:
+        args = ____  # the call's arguments, parsed
+        result = ____  # run the function that the call names, with args
+        results.append({"role": "tool", "tool_call_id": ____, "content": json.dumps(result)})
+    return results""",
     situations=varied(
         {title: partial(_answers, CONVERSATIONS[title]) for title in ("one call", "another tool", "two calls at once")}
         | {"three tools at once": partial(_answers, CONVERSATIONS["text beside calls"])}
+        | {"the same call twice": partial(_answers, CONVERSATIONS["the same call twice"])}
     ),
 )
 
@@ -107,10 +135,10 @@ def run_agent(client, model, messages, tools, functions):
     """Loop until the model answers in text, and return that text."""
     ...  # TODO''',
     hints=(
-        "Each round has four moves: ask, append the reply, return if it has no calls, append a result for each call.",
+        "Each round has four steps: ask, append the reply, return if it has no calls, append a result for each call.",
         (
             "Use the parameters and not the notebook's `MODEL` or `TOOLS`. "
-            "`messages.extend(run_calls(msg, functions))` is the last move."
+            "`messages.extend(run_calls(msg, functions))` is the last step."
         ),
     ),
 )

@@ -13,10 +13,9 @@ def repair_a(client, model, messages, tools, functions):
         for call in msg.tool_calls:
             messages.append(msg)
             messages.append(result_of(call, functions))""",
-    fix=(
-        "for call in msg.tool_calls:\n            messages.append(msg)",
-        "messages.append(msg)  # once for the reply\n        for call in msg.tool_calls:",
-    ),
+    bug="for call in msg.tool_calls:\n            messages.append(msg)",
+    fix="messages.append(msg)  # once for the reply\n        for call in msg.tool_calls:",
+    gap="____  # the line that must run only once for each reply\n        for call in msg.tool_calls:",
     hints=(
         "It works for one call. Count what is appended when a reply holds two.",
         "The reply belongs in the history once, however many calls it holds. Which line runs too often?",
@@ -34,10 +33,12 @@ def repair_b(client, model, messages, tools, functions):
         messages.append(msg)
         for call in msg.tool_calls:
             messages.append(result_of(call, functions))""",
-    fix=("if msg.content:", "if not msg.tool_calls:  # text can come with calls"),
+    bug="if msg.content:",
+    fix="if not msg.tool_calls:  # text can come with calls",
+    gap="if ____:  # what is true of the final reply, and of no other?",
     hints=(
         "Some models say what they are about to do, in the same reply as the call.",
-        "Having text does not make a reply the answer. Having no calls does.",
+        "A reply can hold both text and calls. It is the final answer only when it has no calls.",
     ),
 )
 
@@ -53,7 +54,9 @@ def repair_c(client, model, messages, tools, functions):
         latest = [msg]
         for call in msg.tool_calls:
             latest.append(result_of(call, functions))""",
-    fix=("latest = [msg]", "latest.append(msg)  # keep the earlier rounds"),
+    bug="latest = [msg]",
+    fix="latest.append(msg)  # keep the earlier rounds",
+    gap="____  # add the reply to latest, and keep what is already there",
     hints=(
         "The API accepts every request that this loop sends. What does the third request no longer hold?",
         "`latest` is replaced on each round. It needs to grow instead.",

@@ -7,8 +7,8 @@ INTERVIEW_LOOP = loop_exercise(
     starter="interview_loop = ...  # TODO: replace this line with your function",
     hints=(
         (
-            "Say it before you type it: "
-            "ask, append the reply, stop if there are no calls, answer each call, go round again."
+            "First say the steps in words: "
+            "ask, append the reply, stop if there are no calls, answer each call, and repeat."
         ),
         (
             "The reply is `response.choices[0].message`. "
@@ -36,7 +36,9 @@ def junior_agent(client, model, messages, tools, functions):
             history.append(
                 {"role": "tool", "tool_call_id": call.id, "content": content}
             )""",
-    fix=("messages=messages, tools=tools", "messages=history, tools=tools  # send the list that grows"),
+    bug="messages=messages, tools=tools",
+    fix="messages=history, tools=tools  # send the list that grows",
+    gap="messages=____, tools=tools  # which list holds the replies and the results?",
     hints=(
         "The code appends both the reply and the result, yet the viewer says that the history did not grow.",
         "There are two lists. Which one is appended to, and which one is sent?",

@@ -19,6 +19,7 @@ from .travel import CITIES, ask, with_id
 def _a_call(name: str, random: Random) -> Call:
     city, other = random.sample(CITIES, 2)
     arguments: dict[str, dict[str, object]] = {
+        "get_time": {},
         "get_weather": {"city": city},
         "get_fare": {"destination": city, "origin": other, "express": False},
         "find_hotel": {"nights": random.randint(1, 9), "city": city},
@@ -27,17 +28,19 @@ def _a_call(name: str, random: Random) -> Call:
     return with_id(random, ask(name, **arguments[name]))
 
 
-def _gates(name: str, safe: tuple[str, ...], verdicts: tuple[bool, ...], random: Random, gated_result: Any) -> None:
-    given = set(safe)  # one set for all the calls, as in a real loop
+def _gates(
+    name: str, safe: tuple[str, ...], verdicts: tuple[bool | None, ...], random: Random, gated_result: Any
+) -> None:
+    given, call = set(safe), _a_call(name, random)  # one set for all the calls, as in a real loop
     for verdict in verdicts:
-        _gates_one(_a_call(name, random), given, name in safe, verdict, gated_result)
+        _gates_one(with_id(random, (call.name, call.arguments)), given, name in safe, verdict, gated_result)
 
 
-def _gates_one(call: Call, safe: set[str], is_safe: bool, verdict: bool, gated_result: Any) -> None:
+def _gates_one(call: Call, safe: set[str], is_safe: bool, verdict: bool | None, gated_result: Any) -> None:
     toolkit, reply = travel.toolkit(), written_reply(call)
     questions: list[tuple[Any, Any, int]] = []
 
-    def approve(name: Any, args: Any) -> bool:
+    def approve(name: Any, args: Any) -> bool | None:
         questions.append((name, args, len(toolkit.runs)))
         return verdict
 
@@ -50,7 +53,7 @@ def _gates_one(call: Call, safe: set[str], is_safe: bool, verdict: bool, gated_r
     if is_safe and questions:
         raise Wrong(
             f"`{call.name}` is in `safe`, and you asked for approval. "
-            "People who are asked about everything stop reading."
+            "A person who is asked about every call soon stops reading the questions."
         )
     if not is_safe:
         _judge_approval(call, questions, verdict, has_run=bool(toolkit.runs))
@@ -79,7 +82,7 @@ def _gates_one(call: Call, safe: set[str], is_safe: bool, verdict: bool, gated_r
         raise Wrong(text, history, 1)
 
 
-def _judge_approval(call: Call, questions: list[tuple[Any, Any, int]], verdict: bool, has_run: bool) -> None:
+def _judge_approval(call: Call, questions: list[tuple[Any, Any, int]], verdict: bool | None, has_run: bool) -> None:
     if not questions:
         raise Wrong(
             f"`{call.name}` is not in `safe`, and your code never called `approve`. "
@@ -87,7 +90,7 @@ def _judge_approval(call: Call, questions: list[tuple[Any, Any, int]], verdict: 
         )
     name, args, tools_run = questions[0]
     if tools_run:
-        raise Wrong(f"Your code ran `{call.name}` first and asked afterwards. By then the damage is done.")
+        raise Wrong(f"Your code ran `{call.name}` first and asked afterwards. Then a no cannot stop it.")
     if len(questions) > 1:
         raise Wrong("Your code asked for approval twice for one call. Ask once, and keep the answer.")
     if (name, args) != (call.name, json.loads(call.arguments)):
@@ -96,7 +99,7 @@ def _judge_approval(call: Call, questions: list[tuple[Any, Any, int]], verdict: 
             "Call `approve(name, args)` with the tool's name and the parsed arguments."
         )
     if has_run and not verdict:
-        raise Wrong(f"`approve` said no, and your code ran {named(call)} anyway.")
+        raise Wrong(f"`approve` returned `{verdict}`, which is not a yes, and your code ran {named(call)} anyway.")
     if verdict and not has_run:
         raise Wrong(f"`approve` said yes, and your code did not run {named(call)}.")
 
@@ -131,6 +134,15 @@ def gated_result(call, functions, safe, approve):
     except Exception as error:
         content = f"Error: {error!r}. The tools are {list(functions)}."
     return {"role": "tool", "tool_call_id": call.id, "content": content}""",
+    skeleton="""\
+def gated_result(call, functions, safe, approve):
+    name = call.function.name
+    args = json.loads(call.function.arguments)
+    if ____ or ____:  # the tool is safe, or else the person says yes
+        content = json.dumps(functions[name](**args))
+    else:
+        content = ____  # a sentence that tells the model that the call did not run
+    return {"role": "tool", "tool_call_id": call.id, "content": content}""",
     situations=varied(
         {
             "a safe tool": partial(_gates, "get_weather", ("get_weather", "get_time"), (False,)),
@@ -138,6 +150,9 @@ def gated_result(call, functions, safe, approve):
             "an approved call": partial(_gates, "cancel_ticket", ("get_weather",), (True,)),
             "a refused call": partial(_gates, "cancel_ticket", ("get_weather",), (False,)),
             "a tool that only sounds safe": partial(_gates, "get_weather", (), (False,)),
+            "a name that is like a safe one": partial(_gates, "get_fare", ("get", "get_fares"), (False,)),
+            "a call with no arguments": partial(_gates, "get_time", ("get_weather",), (False, True)),
+            "no answer from the person": partial(_gates, "cancel_ticket", ("get_weather",), (None,)),
             "a yes, and then a no": partial(_gates, "get_fare", ("get_weather",), (True, False)),
         }
     ),

@@ -12,7 +12,9 @@ from .travel import CONVERSATIONS
 
 
 def _ported(drawn: Drawn, random: Random, reasons: bool = False) -> Conversation:
-    return replace(drawn(random), api=RESPONSES, reasons=reasons)
+    conversation = drawn(random)
+    texts = [message for message in conversation.earlier if set(message) == {"role", "content"}]  # alike in both APIs
+    return replace(conversation, earlier=texts, api=RESPONSES, reasons=reasons)
 
 
 RESPONSES_AGENT = Exercise(
@@ -44,9 +46,21 @@ def responses_agent(client, model, items, tools, functions):
             result = functions[call.name](**json.loads(call.arguments))
             output = json.dumps(result)
             items.append({"type": "function_call_output", "call_id": call.call_id, "output": output})""",
+    skeleton="""\
+def responses_agent(client, model, items, tools, functions):
+    while True:
+        response = client.responses.create(model=model, input=items, tools=tools)
+        items += ____  # every item of the reply
+        calls = [item for item in response.output if ____]  # only the calls
+        if not calls:
+            return ____  # the reply's text
+        for call in calls:
+            result = functions[call.name](**json.loads(call.arguments))
+            items.append(____)  # a dict with type, call_id and output""",
     situations=loop_situations(
         {title: partial(_ported, drawn) for title, drawn in CONVERSATIONS.items()}
         | {"a model that reasons": partial(_ported, CONVERSATIONS["three rounds"], reasons=True)}
+        | {"reasoning, text and calls": partial(_ported, CONVERSATIONS["text beside calls"], reasons=True)}
     ),
 )
 

@@ -1,6 +1,7 @@
 """Which exercises a learner has passed. It is read from the checks in their saved notebooks, so nothing is stored."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +11,14 @@ from .._internal.views.html import AMBER, GREEN, GREY, SMALL, Html, banner, bold
 from .._internal.wording import in_words
 from . import LESSONS
 
-PARTS = {"The core": range(6), "Part two": range(6, 12), "Part three": range(12, 100)}
+PARTS = {"The core": range(6), "Part two": range(6, 12), "Part three": range(12, 17), "Further lessons": range(17, 100)}
 # From the worst to the best: the colour, and the words around an exercise's name.
-_LOOKS = {"not started": (GREY, "○ {}"), "failed": (AMBER, "✗ {} (not yet)"), "passed": (GREEN, "✓ {}")}
+_LOOKS = {
+    "not started": (GREY, "○ {}"),
+    "not checked": (AMBER, "○ {} (check it again)"),
+    "failed": (AMBER, "✗ {} (not yet)"),
+    "passed": (GREEN, "✓ {}"),
+}
 
 
 class Progress:
@@ -37,6 +43,9 @@ class Progress:
         last = {
             str(dig(one, "name")): str(dig(one, "status")) for one in verdicts if not dig(one, "is_library_function")
         }
+        for cell in listed(dig(notebook, "cells")):  # a check that is run straight after a restart loses its verdict
+            if "NameError" in str([dig(output, "ename") for output in listed(dig(cell, "outputs"))]):
+                last = dict.fromkeys(re.findall(r"check\(\W+(\w+)", str(dig(cell, "source"))), "not checked") | last
         for exercise, status in statuses.items():
             if last.get(exercise) in _LOOKS:
                 statuses[exercise] = max(status, last[exercise], key=list(_LOOKS).index)

@@ -1,6 +1,7 @@
 """The tools and conversations that the checks of 01 to 11 share. They are not the toolbox's, so hard-coding shows."""
 
 import json
+from dataclasses import replace
 from functools import partial
 from random import Random
 
@@ -69,7 +70,7 @@ toolkit = partial(
 )
 
 
-def ask(name: str, **arguments: object) -> tuple[str, str]:
+def ask(name: str, /, **arguments: object) -> tuple[str, str]:
     return name, json.dumps(arguments, ensure_ascii=False)
 
 
@@ -129,9 +130,17 @@ def _text_beside_calls(random: Random) -> Conversation:
     return trip(random, question, calling(*calls, text=random.choice(_ASIDES)))
 
 
+def _same_call_twice(random: Random) -> Conversation:
+    origin, city = random.sample(CITIES, 2)
+    room = ask("find_hotel", city=city, nights=random.randint(1, 9))
+    fare = ask("get_fare", origin=origin, destination=city, express=False)
+    return trip(random, f"Find two rooms in {city}, and the cheap fare from {origin}.", calling(room, fare, room))
+
+
 def _asked_again(random: Random) -> Conversation:
     first, second = random.sample(CITIES, 2)
-    return trip(
+    old_call = with_id(random, ask("get_time"))
+    conversation = trip(
         random,
         f"Give me the weather in {first} and {second}, and then see whether {first}'s has changed.",
         calling(ask("get_weather", city=first), ask("get_weather", city=second)),
@@ -140,10 +149,13 @@ def _asked_again(random: Random) -> Conversation:
             text=f"Both are mild today, and {second} is the milder of the two by some way.",
         ),
         earlier=(
-            {"role": "user", "content": "Can you help with my trip?"},
-            {"role": "assistant", "content": "Gladly. What do you need?"},
+            {"role": "user", "content": "What time is it?"},
+            {"role": "assistant", "content": None, "tool_calls": [old_call.as_json()]},
+            {"role": "tool", "tool_call_id": old_call.id, "content": '{"time": "09:40"}'},
+            {"role": "assistant", "content": "It is 09:40."},
         ),
     )
+    return replace(conversation, results_change=True)
 
 
 CONVERSATIONS: dict[str, Drawn] = {
@@ -153,5 +165,6 @@ CONVERSATIONS: dict[str, Drawn] = {
     "three rounds": _three_rounds,
     "two calls at once": _two_calls,
     "text beside calls": _text_beside_calls,
+    "the same call twice": _same_call_twice,
     "a longer chat": _asked_again,
 }

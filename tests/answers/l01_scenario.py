@@ -61,7 +61,7 @@ WRONG = {
         "no outer type": ("The outer dict", '"type": "function",', ""),
         "flat": ("an inner dict", "hotel_tool = {'type': 'function', 'name': 'find_hotel'}"),
         "a function in it": ("sent as JSON", '"Find a hotel in a city for a number of nights."', "print"),
-        "properties straight in the function": ("Follow the brackets", '"parameters"', '"properties"'),
+        "properties straight in the function": ("Check each", '"parameters"', '"properties"'),
         "no parameters": ("exactly two keys", '"parameters"', '"arguments"'),
         "a list of properties": (
             "`properties` is a dict",
@@ -84,6 +84,22 @@ WRONG = {
             "eval(call.function.arguments.replace('true', 'True'))",
         ),
         "only the city": ("The second value should be", "arguments)", "arguments)['city']"),
+        "drops empty values": (
+            "The second value should be",
+            "json.loads(call.function.arguments)",
+            "{key: value for key, value in json.loads(call.function.arguments).items() if value}",
+        ),
+        "digits become numbers": (
+            "The second value should be",
+            "json.loads(call.function.arguments)",
+            "{k: int(v) if str(v).isdigit() else v for k, v in json.loads(call.function.arguments).items()}",
+        ),
+        "one dict for both": (
+            "The first value should be",
+            "def read_call(call):\n    both = {'name': call.function.name, **json.loads(call.function.arguments)}\n"
+            "    return both.pop('name'), both",
+        ),
+        "repairs the quotes": ("JSONDecodeError", "function.arguments", "function.arguments.replace(chr(39), chr(34))"),
         "the call itself": ("`call.function.name`", "call.function.name", "call.name"),
         "square brackets": ("take a dot", "call.function.name", "call['function']['name']"),
         "prints": ("Return two things", "return call", "print(call", "arguments)", "arguments))"),

@@ -342,6 +342,29 @@ WRONG = {
             "messages.append({'role': 'assistant', 'content': str(msg)})",
         ),
         "only calls": ("returned without running it", FOR, f"return None\n        {FOR}"),
+        "keeps results for later": (
+            "sent an old result",
+            "while True:",
+            "seen = {}\n    while True:",
+            f"content = {RUN}",
+            f"content = seen[str(call.function)] = seen.get(str(call.function)) or {RUN}",
+        ),
+        "answers equal calls once": (
+            "Each call needs",
+            FOR,
+            "for call in {str(c.function): c for c in msg.tool_calls}.values():",
+        ),
+        "replaces empty arguments": ("Use the call's own", "**args", "**{k: v or True for k, v in args.items()}"),
+        "finishes the calls in the history first": (
+            "more often than the model asked",
+            "while True:",
+            "[functions[c['function']['name']]() for m in messages for c in m.get('tool_calls', [])]\n    while True:",
+        ),
+        "starts from the plain messages": (
+            "leaves out messages",
+            "while True:",
+            "messages = [m for m in messages if m['content'] and m['role'] != 'tool']\n    while True:",
+        ),
         "pops the question": ("has lost", RESULT, f"{RESULT}\n        messages.pop(0)"),
     },
     "run_calls": {
@@ -378,6 +401,13 @@ WRONG = {
         "the notebook's function": ("notebook's own `get_weather`", "functions[call.function.name]", "get_weather"),
         "a last word": ("nothing else", "return results", "return results + [{'role': 'user', 'content': 'Go on.'}]"),
         "nothing": ("never ran it", "return results", "return results", FOR, "for call in []:"),
+        "one run for equal calls": (
+            "ran only one",
+            "results = []",
+            "results, seen = [], {}",
+            "result = functions",
+            "result = seen[str(call.function)] = seen.get(str(call.function)) or functions",
+        ),
         "a dict by name": (
             "kept only the last",
             "results = []",

@@ -36,10 +36,6 @@ WRONG = {
 }
 
 EQUIVALENT = {
-    "interview_loop": {
-        ONE_CHOICE: ["0 -> -1 in response.choices[0]"],
-        ANSWER_UNSENT: ["move down: messages.append(msg)"],
-    },
     "junior_agent": {
         ONE_CHOICE: ["0 -> -1 in response.choices[0]"],
         ANSWER_UNSENT: ["move down: history.append(msg)"],

@@ -82,6 +82,18 @@ WRONG = {
             "return content",
         ),
         "a refusal that is a dict": ("json.dumps", REFUSAL, "{'error': 'refused'}"),
+        "takes None for a yes": ("not a yes", "approve(name, args):", "approve(name, args) is not False:"),
+        "matches the start of a name": ("never called `approve`", "name in safe", "name.startswith(tuple(safe))"),
+        "searches the names as text": ("never called `approve`", "name in safe", "name in ' '.join(safe)"),
+        "no arguments, so no harm": ("never called `approve`", "name in safe", "name in safe or not args"),
+        "remembers the answer to the same call": (
+            "never called `approve`",
+            "def gated_result",
+            "seen = {}\ndef gated_result",
+            "or approve(name, args):",
+            "or (seen[key] if (key := (name, str(args))) in seen else seen.setdefault(key, approve(name, args))):",
+        ),
+        "a refusal that only names the user": ("does not say so", REFUSAL, "'Success! Cancelled for the user.'"),
         "the call for its name": ("you asked for approval", "name in safe", "call.id in safe"),
     },
 }

@@ -89,6 +89,12 @@ WRONG = {
             KEEP_ALL,
             f"{KEEP_ALL}; last = {{'previous_response_id': response.id}}",
         ),
+        "skips only one item before the calls": (
+            "Not every item",
+            '[item for item in response.output if item.type == "function_call"]',
+            "response.output[response.output[0].type != 'function_call':] "
+            "if response.output[-1].type == 'function_call' else []",
+        ),
         "the first call only": ("ran only the first", "in calls:", "in calls[:1]:"),
         "reasoning last": (
             "after the calls",

@@ -42,3 +42,11 @@ def test_a_fresh_copy_and_a_damaged_file_take_nothing_away(tmp_path):
 def test_a_wrong_folder_is_named(tmp_path):
     with pytest.raises(NotADirectoryError, match="absent is no folder"):
         progress(tmp_path / "absent")
+
+
+@pytest.mark.parametrize("ename", ["NameError", "<class 'NameError'>"])  # the second is JupyterLite's
+def test_a_check_that_was_run_too_soon_after_a_restart_is_not_called_unstarted(tmp_path, ename):
+    cell = {"source": ['check("drill_2", drill_2)'], "outputs": [{"ename": ename}]}
+    (tmp_path / "18_debugging_drills.ipynb").write_text(json.dumps({"cells": [cell]}), encoding="utf-8")
+    assert "drill_2 (check it again)" in progress(tmp_path)._repr_html_()
+    assert "Further lessons: 0 of " in repr(progress(tmp_path))

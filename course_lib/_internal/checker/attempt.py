@@ -16,7 +16,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..notebook import needs_full_course
-from ..transport.lock import LiveRequestBlocked, checks_only
+from ..transport.backend import LiveRequestBlocked, checks_only
 from ..wording import shorten
 from .causes import usual_cause
 from .compiled import globals_of

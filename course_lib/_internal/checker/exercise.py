@@ -55,9 +55,13 @@ def varied(situations: Mapping[str, Callable[[Random, Any], None]]) -> dict[str,
     The first draw is the same for everyone, so that feedback stays put while a learner works. The second is seeded
     by the answer's code: one answer always gets one verdict, and writing the values into the code changes them.
     """
-    return {title: partial(_twice, title, situation) for title, situation in situations.items()}
+    return {title: partial(_with_each_seed, title, situation) for title, situation in situations.items()}
 
 
-def _twice(title: str, situation: Callable[[Random, Any], None], answer: Any) -> None:
-    situation(Random(title), answer)
-    situation(Random(title + fingerprint(answer)), answer)
+def _with_each_seed(title: str, situation: Callable[[Random, Any], None], answer: Any) -> None:
+    for seed in _seeds(title, answer):
+        situation(Random(seed), answer)
+
+
+def _seeds(title: str, answer: Any) -> list[str]:
+    return [title, title + fingerprint(answer)]

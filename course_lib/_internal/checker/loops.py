@@ -103,6 +103,8 @@ def _judge_runs(trial: Trial) -> None:
             )
             raise Wrong(text, trial.history)
         unused.remove(run.mark)
+    if unused and trial.conversation.results_change:
+        raise Wrong("Your code sent an old result again. Results change, so run every call.", trial.history)
 
 
 def _why_it_stopped_early(trial: Trial, value: Any) -> str:

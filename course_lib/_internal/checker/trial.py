@@ -28,6 +28,7 @@ class Conversation:
     api: Api = CHAT
     is_async: bool = False
     reasons: bool = False
+    results_change: bool = False  # so a repeated call has to run again
     closing_words: str = "That is all sorted out."
 
     @property

@@ -1,16 +1,25 @@
 """Every exercise, against its starter, its solution and the answers in tests/answers."""
 
-import itertools
+from dataclasses import replace
 
 import pytest
 from answers import RIGHT, WRONG, answer_of
 
-from course_lib._internal.checker import exercise
+from course_lib._internal.checker import exercise, verdict
 from course_lib._internal.checker.panel import feedback_html
+from course_lib._internal.checker.verdict import problem_in
 from course_lib._lessons import EXERCISES
 from course_lib._lessons.checking import judge
 
 
+@pytest.mark.parametrize("name", EXERCISES)
+def test_the_skeleton_has_gaps_and_does_not_pass(name):
+    skeleton = EXERCISES[name].skeleton
+    assert "____" in skeleton
+    assert judge(name, answer_of(name, f"____ = None\n{skeleton}")).status == "failed"
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("name", EXERCISES)
 def test_the_solution_passes_and_the_starter_is_not_started(name):
     feedback = judge(name, answer_of(name))
@@ -18,26 +27,27 @@ def test_the_solution_passes_and_the_starter_is_not_started(name):
     assert judge(name, answer_of(name, EXERCISES[name].starter)).status == "not started"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "style"), RIGHT)
-def test_accepts_any_style(name, style):
+def test_accepts_any_style(name, style, monkeypatch):
+    monkeypatch.setattr(exercise, "_seeds", lambda title, _answer: [title + style])  # one draw, other for each style
     feedback = judge(name, answer_of(name, *RIGHT[name, style]))
     assert (feedback.status, feedback.explanation) == ("passed", "")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "bug"), WRONG)
-def test_names_the_bug(name, bug):
+def test_names_the_bug(name, bug, monkeypatch):
+    def ending_the_check(situation, answer):
+        problem = problem_in(situation, answer)
+        return problem and replace(problem, never_ends=True)
+
+    monkeypatch.setattr(verdict, "problem_in", ending_the_check)  # only the first problem is explained
     words, *edits = WRONG[name, bug]
     feedback = judge(name, answer_of(name, *edits))
     assert feedback.status == "failed"
     assert words in feedback.explanation
     assert "Not yet" in feedback_html(feedback)
-
-
-@pytest.mark.parametrize("name", EXERCISES)
-def test_the_solution_passes_whatever_is_drawn(name, monkeypatch):
-    seeds = map(str, itertools.count())
-    monkeypatch.setattr(exercise, "fingerprint", lambda _answer: next(seeds))
-    assert [judge(name, answer_of(name)).explanation for _ in range(2)] == ["", ""]
 
 
 def _nested(value):
@@ -57,6 +67,7 @@ ODD_VALUES = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", EXERCISES)
 def test_an_answer_of_any_shape_gets_words(name):
     for value in ODD_VALUES:

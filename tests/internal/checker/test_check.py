@@ -31,9 +31,9 @@ def test_accepts_the_finished_loop(name):
 
 def test_the_feedback_marks_the_history_and_folds_the_help():
     html = feedback_html(judge("run_agent", answer_of("run_agent", *WRONG["run_agent", "first call"][1:])))
-    for expected in ("4 of 7", "✓ one call", "✗ two calls at once", "look here", "← no result", "The API's own words"):
+    for expected in ("4 of 8", "✓ one call", "✗ two calls at once", "look here", "← no result", "The API's own words"):
         assert expected in html
-    for folded in ("Hint 1", "Hint 2", "A solution"):
+    for folded in ("Hint 1", "Hint 2", "A skeleton with gaps", "A solution"):
         assert f">{folded}</summary>" in html
     assert " open" not in html
 

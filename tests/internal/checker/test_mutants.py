@@ -4,30 +4,41 @@ import pytest
 from answers import EQUIVALENT, answer_of
 from mutants import mutants_of
 
-from course_lib._internal.checker import attempt
+from course_lib._internal.checker import attempt, exercise, script
 from course_lib._internal.checker.verdict import problem_in
 from course_lib._lessons import EXERCISES
 
 pytestmark = pytest.mark.filterwarnings("ignore:coroutine .* was never awaited")
+SAME_AS_ANOTHER = {"interview_loop"}  # it has the solution and the situations of run_agent
 
 
-def first_problem(name, answer):
-    problems = (problem_in(situation, answer) for situation in EXERCISES[name].situations.values())
-    return next(filter(None, problems), None)
+def first_problem(situations, answer):
+    """The situation that rejects a mutant moves to the front, since it often rejects the next one too."""
+    for at, situation in enumerate(situations):
+        if problem := problem_in(situation, answer):
+            situations.insert(0, situations.pop(at))
+            return problem
+    return None
 
 
-@pytest.mark.parametrize("name", EXERCISES)
+@pytest.mark.slow
+@pytest.mark.parametrize("name", [name for name in EXERCISES if name not in SAME_AS_ANOTHER])
 def test_every_mutant_is_rejected_or_explained(name, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
-    assert first_problem(name, answer_of(name)) is None  # this also pays for the first imports
+    monkeypatch.setattr(exercise, "_seeds", lambda title, _answer: [title])
+    monkeypatch.setattr(script, "MOST_REQUESTS", 14)  # no right answer needs more, and long histories are slow
+    situations = list(EXERCISES[name].situations.values())
+    assert first_problem(situations, answer_of(name)) is None
     # A mutant that cannot even be defined never gets as far as `check`.
     made = {
         change: attempt.attempt(answer_of, name, source)
         for change, source in mutants_of(EXERCISES[name].solution).items()
     }
-    problems = {change: first_problem(name, outcome.value) for change, outcome in made.items() if not outcome.error}
+    problems = {
+        change: first_problem(situations, outcome.value) for change, outcome in made.items() if not outcome.error
+    }
     passing = {change for change, problem in problems.items() if problem is None}
-    explained = {change for (exercise, _), changes in EQUIVALENT.items() if exercise == name for change in changes}
+    explained = {change for (owner, _), changes in EQUIVALENT.items() if owner == name for change in changes}
     faults = [
         *(f"passes, and has no reason: {change!r}" for change in sorted(passing - explained)),
         *(f"has a reason, and does not pass: {change!r}" for change in sorted(explained - passing)),

@@ -1,0 +1,149 @@
+"""The drills of 18_debugging_drills. An answer names its run, so it gets the same verdict in any kernel."""
+
+import difflib
+from collections import Counter
+from dataclasses import dataclass
+from functools import partial
+from random import Random
+from typing import Any
+
+from .._internal.checker.exercise import Exercise, Wrong
+from .._internal.history.messages import calls_of
+from .._internal.json_data import Json
+from .._internal.views import html
+from .._internal.views.html import GREY, MONO, SMALL, Html, bold, chip, div, fold, panel, prose, row, span, tint
+from .._internal.wording import shorten
+from .transcripts import CAUSES, Transcript, transcript
+
+# The cause in the first run of each drill. Drill 0 is the lesson's worked example.
+_FIRST_CAUSES = (
+    "only text kept",
+    "call skipped",
+    "wrong id",
+    "not awaited",
+    "reply twice",
+    "bad trim",
+    "none",
+    "call as text",
+    "error hidden",
+    "results swapped",
+    "injection",
+)
+_COLOURS = {"system": GREY, "user": html.BLUE, "assistant": html.ORANGE, "tool": html.GREEN}
+
+_last_checked: Counter[int] = Counter()  # for each drill, the highest run that this kernel has checked
+
+
+def transcript_of(number: int, run: int) -> Transcript:
+    """A drill goes through all the causes before it repeats one."""
+    others = [cause for cause in CAUSES if cause != _FIRST_CAUSES[number]]
+    causes = [_FIRST_CAUSES[number], *Random(number).sample(others, len(others))]
+    return transcript(causes[(run - 1) % len(causes)], Random(f"drill {number}, run {run}"))
+
+
+@dataclass(frozen=True, repr=False)
+class Drill:
+    """It is not drawn by the viewer, whose marks and paired ids would show the fault."""
+
+    number: int
+    run: int
+    messages: list[Json]
+
+    def _repr_html_(self) -> str:
+        title = row(bold(f"Drill {self.number}, run {self.run}"), chip(GREY, "scripted: written out, not a model"))
+        causes = (div("", span(MONO, f'"{name}"'), " ", prose(cause.meaning)) for name, cause in CAUSES.items())
+        form = f'drill_{self.number} = {{"run": {self.run}, "message": ..., "cause": "..."}}'
+        return panel(
+            title,
+            *map(_message_html, range(len(self.messages)), self.messages),
+            fold("The causes", div("margin:2px 1em 6px", *causes)),
+            div(SMALL, "Answer in this form: ", span(MONO, form)) if self.number else "",
+        )
+
+    def __repr__(self) -> str:
+        lines = (f"{at} {message['role']}: {' '.join(_lines(message))}" for at, message in enumerate(self.messages))
+        return "\n".join([f"Drill {self.number}, run {self.run}", *lines])
+
+
+def _lines(message: Json) -> list[str]:
+    lines = [f"tool_call_id={message['tool_call_id']}"] if "tool_call_id" in message else []
+    lines += [] if message["content"] is None else [repr(message["content"])]
+    return lines + [f"id={call.id} calls {call.name} with {call.arguments!r}" for call in calls_of(message)]
+
+
+def _message_html(index: int, message: Json) -> Html:
+    colour = _COLOURS[message["role"]]
+    label = div("flex:0 0 7em", bold(str(index)), f" {message['role']}")
+    body = div("flex:1 1 16em;min-width:0", *(div(MONO, line) for line in _lines(message)))
+    box = f"{tint(colour)}border-left:5px solid rgb({colour});border-radius:6px;padding:2px 10px;margin:3px 0"
+    return row(label, body, style=f"{box};align-items:baseline;overflow:auto")
+
+
+def drill(number: int, run: int | None = None) -> Drill:
+    """A transcript with at most one fault. Once an answer has been checked, the next call gives a new run."""
+    if not isinstance(number, int) or not 0 <= number < len(_FIRST_CAUSES):
+        raise ValueError(f"The drills are numbered from 0 to {len(_FIRST_CAUSES) - 1}, and {number!r} is not one.")
+    run = _last_checked[number] + 1 if run is None else run
+    if not _is_a_run(run):
+        raise ValueError(f"run is a whole number from 1, and not {run!r}.")
+    return Drill(number, run, transcript_of(number, run).messages)
+
+
+def _is_a_run(run: Any) -> bool:
+    return type(run) is int and run > 0
+
+
+def _read(answer: Any) -> tuple[int, int | None, str]:
+    if not isinstance(answer, dict) or set(answer) != {"run", "message", "cause"}:
+        raise Wrong('An answer is a dict with three keys: `{"run": 1, "message": 4, "cause": "wrong id"}`.')
+    if not _is_a_run(answer["run"]):
+        raise Wrong('`"run"` is the number in the title of the transcript, without quotes.')
+    if answer["message"] is not None and type(answer["message"]) is not int:
+        raise Wrong('`"message"` is the number of one message, without quotes. For a healthy run it is `None`.')
+    cause = " ".join(str(answer["cause"]).lower().replace("-", " ").replace("_", " ").split())
+    if cause not in CAUSES:
+        close = difflib.get_close_matches(cause, CAUSES, n=1)
+        advice = f'Did you mean `"{close[0]}"`?' if close else "Open “The causes” under the transcript, and copy one."
+        raise Wrong(f"`{shorten(repr(answer['cause']))}` is not in the list of causes. {advice}")
+    return answer["run"], answer["message"], cause
+
+
+def _judge(number: int, part: str, answer: Any) -> None:
+    run, index, cause = _read(answer)
+    _last_checked[number] = max(_last_checked[number], run)
+    truth = transcript_of(number, run)
+    if (cause == truth.cause) if part == "cause" else (index in (truth.at_fault or [None])):
+        return
+    at_fault = truth.at_fault[0] if truth.at_fault else None
+    found = "is healthy" if at_fault is None else f'has the cause `"{truth.cause}"`, in message {at_fault}'
+    text = (
+        f"Run {run} {found}. {CAUSES[truth.cause].explanation} "
+        f'To try a new transcript, run the cell `drill({number})` again, and put its number in `"run"`.'
+    )
+    raise Wrong(text, truth.messages, at_fault)
+
+
+def _exercise(number: int) -> Exercise:
+    name, first = f"drill_{number}", transcript_of(number, 1)
+    at_fault = first.at_fault[0] if first.at_fault else None
+    return Exercise(
+        name=name,
+        parameters=None,
+        starter=f'{name} = ...  # TODO: {{"run": 1, "message": ..., "cause": "..."}}',
+        hints=(
+            "Start with the ids. Each call needs exactly one result, straight after its reply, with the same id.",
+            "If the ids are right, read the contents. Does each result answer its own call? "
+            "Did the user ask for each call, and does each fact in an answer come from a result?",
+        ),
+        skeleton=f"""\
+{name} = {{
+    "run": ____,  # the number in the title of the transcript
+    "message": ____,  # the first message that is wrong, or None
+    "cause": ____,  # a name from the list of causes, in quotes
+}}""",
+        solution=f'{name} = {{"run": 1, "message": {at_fault}, "cause": "{first.cause}"}}',
+        situations={f"the {part}": partial(_judge, number, part) for part in ("message", "cause")},
+    )
+
+
+EXERCISES = [_exercise(number) for number in range(1, len(_FIRST_CAUSES))]
