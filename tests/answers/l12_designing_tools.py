@@ -73,7 +73,7 @@ EQUIVALENT = {
     "schema_for": {
         "A tuple becomes the same JSON as a list.": ["list(choices) -> choices"],
         "The two statements do not depend on each other.": [
-            "move down: if get_origin(parameter.annotation) is Literal",
+            "move down: if get_origin(parameter.annotation) is Li...",
             "move down: types = {str: 'string', int: 'integer', f...",
         ],
     },

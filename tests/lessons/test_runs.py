@@ -1,20 +1,23 @@
-"""Run every lesson: with its starters, and with its solutions on the rules, a shy server and the local model."""
+"""Run every lesson with its starters and with its solutions, on its own default model and on one that makes no call."""
 
 import copy
+import json
 import re
 import shutil
 
 import nbformat
 import pytest
-from lesson_files import NAMES, cells_of, read, tags_of, text_of
+import record_runs
+from lesson_files import NAMES, read, tags_of, text_of
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook
+from record_runs import solved_cells, starter_cells, uses_the_recorded_model
 from support import NOTEBOOKS, ROOT, loopback, python
 
+from course_lib import RECORDED
 from course_lib._internal.backends.practice import serve
 from course_lib._internal.checker.verdict import VERDICT_KEY
 from course_lib._lessons import LESSONS
-from course_lib.solved import filled_in
 
 MOST_LINES_OF_ERROR = 15
 MEMORY = "import psutil; print(psutil.Process().memory_info().rss)"
@@ -31,8 +34,10 @@ FOLLOW_THE_SETTING = [
 
 
 @pytest.fixture(autouse=True)
-def in_an_empty_folder(tmp_path, monkeypatch):
+def offline_in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COURSE_MODEL", "")
+    monkeypatch.setenv("COURSE_LOCAL_MODEL", "off")
 
 
 def run(cells):
@@ -45,15 +50,12 @@ def run(cells):
 
 
 def solved(lesson):
-    """The code that a learner runs who solves each exercise, and tries each block that the prose offers."""
-    cells = []
-    for cell in nbformat.reads(filled_in(NOTEBOOKS / f"{lesson}.ipynb"), as_version=4).cells:
-        if "try-it" in tags_of(cell):
-            (block,) = re.findall(r"```python\n(.*?)```", cell.source, re.DOTALL)
-            cells.append(new_code_cell(block, metadata=cell.metadata))
-        elif cell.cell_type == "code":
-            cells.append(cell)
-    return cells
+    return solved_cells(NOTEBOOKS / f"{lesson}.ipynb")
+
+
+def not_recorded(cells):
+    """An error counts in a cell that may fail too, and so does one that a tool or a widget has caught and shown."""
+    return [cell.source for cell in cells if "request was not recorded" in json.dumps(cell.outputs)]
 
 
 def errors_of(cell):
@@ -72,6 +74,7 @@ def verdicts(cells):
 
 
 def assert_all_is_well(lesson, cells):
+    assert not_recorded(cells) == []
     assert accidents(cells) == []
     assert verdicts(cells).items() >= {(exercise.name, "passed") for exercise in LESSONS[lesson]}
 
@@ -91,22 +94,29 @@ def twice_and_back(code):
             if "nbval-ignore-output" not in tags_of(cell)
         ]
 
-    faults = accidents(cells)
+    # From the bottom up, a cell can send a request that the lesson never sends. A learner would get a live reply.
+    faults = [fault for fault in accidents(cells) if "NotRecorded" not in fault[1]]
+    faults += [(source, "Its request is not recorded.") for source in not_recorded(first + second)]
     for one, two, size, size_again in zip(first, second, sizes, sizes_again, strict=True):
         if (seen(one), seen(size)) != (seen(two), seen(size_again)):
             faults.append((one.source, "A second run differs from the first."))
     return first, faults, int(cells[-1].outputs[0].text)
 
 
-def test_running_twice_finds_a_cell_that_is_not_repeatable():
-    sources = ["messages, n = [], 0", "messages.append({'role': 'user'})", "n += 1\nn", "len(messages)"]
+@pytest.mark.slow
+def test_running_twice_finds_a_cell_that_is_not_repeatable_and_a_request_that_is_not_recorded():
+    ask = """from course_lib import connect
+client, MODEL = connect(default="recorded")
+client.chat.completions.create(model=MODEL, messages=[{"role": "user", "content": "In no lesson"}])"""
+    sources = ["messages, n = [], 0", "messages.append({'role': 'user'})", "n += 1\nn", "len(messages)", ask]
     _, faults, _ = twice_and_back([new_code_cell(source) for source in sources])
-    assert [source for source, _ in faults] == sources[1:3]
+    assert {source for source, _ in faults} == {*sources[1:3], ask}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lesson", NAMES)
 def test_with_the_starters_each_cell_can_be_run_again(lesson):
-    cells, faults, memory = twice_and_back(cells_of(read(lesson), "code"))
+    cells, faults, memory = twice_and_back(starter_cells(NOTEBOOKS / f"{lesson}.ipynb"))
     assert faults == []
     assert memory < 300_000_000
     assert verdicts(cells).items() >= {(exercise.name, "not started") for exercise in LESSONS[lesson]}
@@ -118,11 +128,13 @@ def test_with_the_starters_each_cell_can_be_run_again(lesson):
         assert all(len(error.splitlines()) <= MOST_LINES_OF_ERROR for error in errors_of(cell)), cell.source
 
 
-@pytest.mark.parametrize("lesson", NAMES)
-def test_the_solutions_pass_on_the_rules(lesson):
+@pytest.mark.slow
+@pytest.mark.parametrize("lesson", NAMES[7:])  # test_without_threads.py runs the first seven
+def test_the_solutions_and_the_suggested_changes_run_with_no_live_model(lesson):
     assert_all_is_well(lesson, run(solved(lesson)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lesson", FOLLOW_THE_SETTING)
 def test_a_live_model_that_makes_no_call_gets_histories_that_any_provider_takes(lesson, monkeypatch):
     histories = []
@@ -145,21 +157,44 @@ def test_a_live_model_that_makes_no_call_gets_histories_that_any_provider_takes(
         assert [key for key in ids if not re.fullmatch(r"[a-zA-Z0-9]{9}", key)] == []
 
 
-@pytest.mark.parametrize("lesson", NAMES)
-def test_the_solutions_pass_on_the_local_model(lesson, local_model, monkeypatch):
-    monkeypatch.setenv("COURSE_MODEL", "local")
-    cells = run(solved(lesson))
-    assert_all_is_well(lesson, cells)
-    shown = "\n".join(text_of(output) for cell in cells for output in cell.outputs)
-    assert ("Connected to the local" in shown) == (lesson in FOLLOW_THE_SETTING)
+def test_each_recording_belongs_to_a_lesson():
+    lessons = {name for name in NAMES if uses_the_recorded_model(NOTEBOOKS / f"{name}.ipynb")}
+    assert {path.stem for path in RECORDED.glob("*.jsonl")} == lessons
 
 
+@pytest.mark.slow
+def test_recording_again_asks_only_for_what_is_new_and_drops_what_is_unused(tmp_path, monkeypatch):
+    ask = "client.chat.completions.create(model=MODEL, messages=[{'role': 'user', 'content': 'A'}])"
+    start = new_code_cell('from course_lib import connect\nclient, MODEL = connect(default="recorded")')
+    lesson, asked = tmp_path / "19_new.ipynb", []
+
+    def recorded_with(edit):
+        cell = new_code_cell(ask, metadata={"edits": [{"'A'": edit}]})
+        nbformat.write(new_notebook(cells=[start, cell]), lesson)
+        record_runs.record(lesson)
+        lines = (tmp_path / "19_new.jsonl").read_bytes().splitlines()
+        return [json.loads(line)["request"]["messages"][0]["content"] for line in lines]
+
+    def model(path, body, _):
+        asked.append(body["messages"][0]["content"])
+        return serve(path, body)
+
+    with loopback(model) as url:
+        monkeypatch.setattr(record_runs, "RECORDED", tmp_path)
+        monkeypatch.setattr(record_runs, "running_url", lambda: url)
+        assert recorded_with("'B'") == ["A", "B"]
+        assert recorded_with("'C'") == ["A", "C"]
+    assert asked == ["A", "B", "C"]
+
+
+@pytest.mark.slow
 def test_refreshing_gives_no_diff(tmp_path):
     lesson = shutil.copy(NOTEBOOKS / "02_mental_model.ipynb", tmp_path)
     done = python(ROOT / "scripts" / "refresh_outputs.py", lesson, COURSE_MODEL="a-live-model")
     assert done.stdout.endswith("unchanged\n"), done.stderr
 
 
+@pytest.mark.slow
 def test_reaching_for_a_call_that_the_model_did_not_make_gets_words():
     ask = "reply = client.chat.completions.create(model=MODEL, messages=[{'role': 'user', 'content': 'Hi'}])"
     sources = [

@@ -44,9 +44,7 @@ class Answer:
             raise _too_long()
 
     def whole(self) -> Json:
-        for _ in self._write():
-            pass
-        body = answer(self._url_path, self._request, lambda _: self._reply())
+        body = answer(self._url_path, self._request, lambda _: self._whole_reply())
         plain_text = {"prompt": self._prompt, "written": self._written}
         return body | {"usage": self._usage(body["usage"]), "plain_text": plain_text}
 
@@ -60,9 +58,7 @@ class Answer:
 
     def _response_events(self) -> list[Json]:
         """These come together, once the reply is whole."""
-        for _ in self._write():
-            pass
-        events = events_of(formats.response_stream(self._request, self._reply())["sse"])
+        events = events_of(formats.response_stream(self._request, self._whole_reply())["sse"])
         events[-1]["response"]["usage"] = self._usage(events[-1]["response"]["usage"])
         return events
 
@@ -110,6 +106,10 @@ class Answer:
 
     def _one_token(self, prompt: str, options: Json) -> list[Json]:
         return list(self._generate(prompt, options | {"num_predict": 1}, None))
+
+    def _whole_reply(self) -> Reply:
+        list(self._write())
+        return self._reply()
 
     def _reply(self) -> Reply:
         reply = text.parse(self._written) if self._may_call else Reply(self._written.strip())

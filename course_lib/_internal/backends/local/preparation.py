@@ -28,7 +28,7 @@ def is_prepared(home: Home) -> bool:
 def prepare(home: Home) -> None:
     if not is_prepared(home):
         with _preparation_lock(home):
-            if not is_prepared(home):
+            if not is_prepared(home):  # unless the holder of the lock has just done it
                 with server_stopped(home):
                     _make(home, folder_setting("COURSE_LOCAL_WEIGHTS"))
 

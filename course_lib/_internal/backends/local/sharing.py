@@ -14,14 +14,11 @@ from .engine import LOOPBACK, NO_WINDOW, SECONDS_TO_START, kill_engines, log_tai
 from .errors import LocalModelError
 from .home import Home, read_json
 
-_SECONDS_TO_ANSWER = 20
 _IMPORT_ROOT = Path(__file__).parents[4]
 
 
 def running_url(home: Home) -> str:
     """The base URL of a server that is answering now. Asking counts as using it."""
-    if url := _answering_url(home):
-        return url
     with FileLock(home.lock("starting")):
         return _answering_url(home) or _start(home)
 
@@ -49,7 +46,7 @@ def _answering_url(home: Home) -> str:
     if not (address := read_json(home.address)):
         return ""
     try:
-        with closing(http.client.HTTPConnection(LOOPBACK, address["port"], timeout=_SECONDS_TO_ANSWER)) as connection:
+        with closing(http.client.HTTPConnection(LOOPBACK, address["port"], timeout=20)) as connection:
             connection.request("GET", "/identity")
             is_ours = connection.getresponse().read(100) == address["identity"].encode()
     except (OSError, http.client.HTTPException):
