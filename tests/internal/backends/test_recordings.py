@@ -13,9 +13,8 @@ from support import ROOT, answering, user
 from course_lib import Run, diagnose, replay, show, watch
 from course_lib._internal.backends.practice import serve
 from course_lib._internal.history.diagnosis import refusal_of
-from course_lib._internal.history.diagnosis.pairing import pairing_faults
 from course_lib._internal.history.messages import calls_of, plain, text_of
-from course_lib._internal.history.wire import events_of, history_of, reply_of
+from course_lib._internal.history.wire import events_of, reply_of
 from course_lib.agent import AgentStopped, run_agent
 from course_lib.toolbox import TOOLS
 
@@ -69,8 +68,14 @@ def test_the_sdk_reads_it_through_replay_and_the_viewer_draws_it(name, tmp_path)
 
 
 @exchanges(lambda _, exchange: exchange["status"] == 200)
-def test_no_pairing_alarm_on_an_accepted_history(exchange):
-    assert pairing_faults(history_of(exchange["request"])) == []
+def test_no_alarm_on_an_accepted_request(exchange):
+    assert diagnose(exchange["request"]) == []
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_no_alarm_on_a_log_of_its_pairs(name, tmp_path):
+    (tmp_path / "log.jsonl").write_text("\n".join(map(json.dumps, FILES[name])), encoding="utf-8")
+    assert diagnose(tmp_path / "log.jsonl") == []
 
 
 @exchanges(lambda name, exchange: name.startswith("openai") and exchange["status"] == 200)

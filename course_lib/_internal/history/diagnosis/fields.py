@@ -49,7 +49,7 @@ def item_faults(items: list[Any]) -> Iterator[Fault]:
         # Unlike Chat Completions, this API refuses a field that it does not know, such as `tool_calls`.
         if refusal := refusal_by_type(item, ResponseInputItemParam, f"input[{index}]", is_closed=True):
             yield Fault("invalid-field", index, refusal, {"detail": refusal.message})
-        elif is_reasoning and not _continues_reply(following):
+        elif is_reasoning and item.get("id") and not _continues_reply(following):
             words = "of type 'reasoning' was provided without its required following item."
             yield Fault("stranded-reasoning", index, Refusal(f"Item '{shorten(item['id'])}' {words}", "input"))
 

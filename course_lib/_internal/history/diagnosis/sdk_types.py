@@ -14,6 +14,7 @@ _TAGS = ("type", "role")  # the fields that tell the members of a union apart
 # The types require these, as a reply always has them. The API takes an item that was written without.
 _WAIVED = {
     "ResponseOutputMessageParam": {"id", "status", "type"},
+    "ResponseReasoningItemParam": {"id"},
     "ResponseOutputTextParam": {"annotations"},
     "ResponseInputImageParam": {"detail"},
 }
