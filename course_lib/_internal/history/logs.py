@@ -11,7 +11,7 @@ from typing import Any
 
 from ..json_data import Json, dig, listed, parse_json
 from ..notebook import PlainError
-from ..wording import counted, in_words, shorten
+from ..wording import counted, shorten
 from .blocks import has_tool_blocks
 from .conversations import chains_in
 from .diagnosis import Finding, faults_as_given, request_faults, run_faults
@@ -126,10 +126,7 @@ def read_log(path: str | os.PathLike[str]) -> list[Logged]:
     for line, row in rows:
         if not _kind(row):
             expected = 'a message, a list of messages, an object with "messages" or "input", or a request and response'
-            # A value could be a key in a form that we cannot recognise, so only the names of fields are quoted.
-            fields = in_words([f'"{shorten(key)}"' for key in list(row)[:8]]) if isinstance(row, dict) else ""
-            found = f"an object with {fields}" if fields else f"a value of type {type(row).__name__}"
-            raise LogError(f"{path}, line {line}: expected {expected}, but found {found}.")
+            raise LogError(f"{path}, line {line}: this is not {expected}.")
         if _kind(row) != kind:
             raise LogError(f"{path}, line {line}: this is a {_kind(row)}, but the file starts with a {kind}.")
     if kind == "message":

@@ -149,7 +149,7 @@ def nested(depth):
 @pytest.mark.parametrize(
     ("schema", "strict", "words"),
     [
-        ({"type": "string", "enum": "celsius"}, False, "'celsius' is not of type 'array'. See properties.p.enum."),
+        ({"type": "string", "enum": "celsius"}, False, "'p'), enum: 'celsius' is not of type 'array'."),
         ({"type": "number", "minimum": "one"}, False, "'one' is not of type 'number'"),
         ({"type": "string", "required": True}, False, "True is not of type 'array'"),
         ({"type": "string", "description": ["a"]}, False, "is not of type 'string'"),

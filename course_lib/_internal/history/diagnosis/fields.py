@@ -19,8 +19,14 @@ _COMMON_FIELDS = {"role", "content", "tool_calls", "tool_call_id"}
 
 def message_faults(messages: list[Any]) -> Iterator[Fault]:
     for index, message in enumerate(messages):
-        if not isinstance(message, dict) or _is_ordinary(message):
+        if not isinstance(message, dict):
             continue
+        if (
+            message.keys() <= _COMMON_FIELDS
+            and not listed(message.get("content"))
+            and message.get("role") != "function"
+        ):
+            continue  # the rules of shape and pairing cover all of such a message, and are much faster
         from openai.types.chat import ChatCompletionMessageParam
 
         if message.get("role") == "assistant" and isinstance(message.get("content"), list):
@@ -31,12 +37,6 @@ def message_faults(messages: list[Any]) -> Iterator[Fault]:
                 yield Fault("media-in-result", index, refusal, {"detail": shorten(others[0])})
             else:
                 yield Fault("invalid-field", index, refusal, {"detail": refusal.message})
-
-
-def _is_ordinary(message: Json) -> bool:
-    """The rules of shape and pairing cover all of such a message, and are much faster."""
-    is_text = not isinstance(message.get("content"), list)
-    return is_text and message.keys() <= _COMMON_FIELDS and message.get("role") != "function"
 
 
 def item_faults(items: list[Any]) -> Iterator[Fault]:
@@ -68,7 +68,7 @@ def tool_faults(request: Json) -> Iterator[Fault]:
     for index, tool in enumerate(listed(request.get("tools"))):
         if dig(tool, "type") != "function":
             continue
-        refusal = refusal_by_type(tool, hint, f"tools[{index}]")
+        refusal = refusal_by_type(tool, hint, f"tools[{index}]", is_closed=is_flat)
         function, path = (tool, f"tools[{index}]") if is_flat else (tool.get("function"), f"tools[{index}].function")
         if not refusal and not TOOL_NAME.fullmatch(function["name"]):
             refusal = bad_name(f"{path}.name")

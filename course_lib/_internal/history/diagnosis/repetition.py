@@ -1,6 +1,6 @@
 """Faults that the API accepts, and that still show a loop going in circles."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
 from typing import Any
 
 from ...json_data import dig, listed, to_json
@@ -9,18 +9,8 @@ from ..messages import Call, arguments_of, calls_of, looks_like_error, text_of
 from .findings import Fault
 
 
-@dataclass(frozen=True)
-class _Answered:
-    name: Any
-    arguments: Any
-    round: int
-    index: int
-    observation: str
-    news: int  # how many different outcomes the history had by then
-
-
 def repetition_faults(history: list[Any]) -> list[Fault]:
-    return _repeated_questions(history) + [fault for streak in _streaks(history) if (fault := _repeated_call(streak))]
+    return _repeated_questions(history) + list(_repeated_calls(history))
 
 
 def _repeated_questions(history: list[Any]) -> list[Fault]:
@@ -38,40 +28,31 @@ def _repeated_questions(history: list[Any]) -> list[Fault]:
     return faults
 
 
-def _streaks(history: list[Any]) -> list[list[_Answered]]:
-    """For each distinct call in each user turn, its closing series of equal results.
+def _repeated_calls(history: list[Any]) -> Iterator[Fault]:
+    """Each call whose last results in a user's turn were equal.
 
     Any call or result that is new starts every series again. So polling that gets somewhere is healthy, and so is
     running the same failing test after each different edit.
     """
-    streaks: dict[tuple[int, str], list[_Answered]] = {}
-    waiting: dict[str, Call] = {}
+    # (turn, call) -> its last result, how many different results were known by then, and {round: index of the call}
+    series: dict[tuple[int, str], tuple[str, int, dict[int, int], Call]] = {}
     seen: set[tuple[str, str]] = set()
+    waiting: dict[str, Call] = {}
     turn = round_ = asked_at = 0
     for index, message in enumerate(history):
-        call_id = dig(message, "tool_call_id")
         if dig(message, "role") == "user":
             turn += 1
         elif calls := calls_of(message):
-            round_, asked_at = round_ + 1, index
-            waiting = {call.id: call for call in calls if isinstance(call.id, str)}
-        elif isinstance(call_id, str) and (call := waiting.pop(call_id, None)):
-            signature, observation = to_json([call.name, arguments_of(call)]), text_of(message)
-            seen.add((signature, observation))
-            streak = streaks.setdefault((turn, signature), [])
-            if streak and (streak[-1].observation, streak[-1].news) != (observation, len(seen)):
-                streak.clear()
-            if not streak or streak[-1].round != round_:
-                streak.append(_Answered(call.name, call.arguments, round_, asked_at, observation, len(seen)))
-    return list(streaks.values())
-
-
-def _repeated_call(streak: list[_Answered]) -> Fault | None:
-    if len(streak) < 2:
-        return None
-    first, second = streak[:2]
-    # One retry after an error is sensible, and so is one more look after other work has been done.
-    if len(streak) == 2 and (looks_like_error(first.observation) or second.round > first.round + 1):
-        return None
-    detail = f"`{shorten(second.name)}` with `'{shorten(second.arguments)}'`"
-    return Fault("repeated-call", second.index, details={"detail": detail})
+            round_, asked_at, waiting = round_ + 1, index, {str(call.id): call for call in calls}
+        elif dig(message, "role") == "tool" and (call := waiting.pop(str(message.get("tool_call_id")), None)):
+            signature, result = to_json([call.name, arguments_of(call)]), text_of(message)
+            seen.add((signature, result))
+            if series.get((turn, signature), ())[:2] != (result, len(seen)):
+                series[turn, signature] = result, len(seen), {}, call
+            series[turn, signature][2][round_] = asked_at
+    for result, _, rounds, call in series.values():
+        first, *later = rounds
+        # One retry after an error is sensible, and so is one more look after other work has been done.
+        if len(later) > 1 or (later == [first + 1] and not looks_like_error(result)):
+            detail = f"`{shorten(call.name)}` with `'{shorten(call.arguments)}'`"
+            yield Fault("repeated-call", rounds[later[0]], details={"detail": detail})

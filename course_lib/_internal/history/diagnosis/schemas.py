@@ -38,9 +38,9 @@ def _faults(schema: Any, context: tuple[str, ...], is_strict: bool) -> Iterator[
         return
     if len(context) > _DEEPEST:
         yield "schema is nested too deeply."
-    elif invalid := next(_invalid_values(schema), None):
-        yield f"{invalid[0]}. See {shorten('.'.join([*context, *invalid[1:]]), 200)}."
-    elif fault := _own_rule(schema, is_strict):
+    elif not isinstance(schema, dict):
+        yield f"In context={context}, {shorten(repr(schema))} is not of type 'object', 'boolean'."
+    elif fault := _invalid_value(schema) or _own_rule(schema, is_strict):
         yield f"In context={context}, {fault}"
     else:
         parts: dict[tuple[str, ...], Any]
@@ -52,18 +52,15 @@ def _faults(schema: Any, context: tuple[str, ...], is_strict: bool) -> Iterator[
             yield from _faults(part, context + path, is_strict)
 
 
-def _invalid_values(schema: Any) -> Iterator[tuple[str, ...]]:
-    """What JSON Schema forbids, in words, and the keyword at fault."""
-    if not isinstance(schema, dict):
-        yield (f"{shorten(repr(schema))} is not of type 'object', 'boolean'",)
-        return
+def _invalid_value(schema: Json) -> str:
     for key, value in schema.items():
         if key in _KEYWORDS and type(value) not in _KEYWORDS[key][1]:
-            yield f"{shorten(repr(value))} is not of type '{_KEYWORDS[key][0]}'", key
-        elif key == "type" and not all(kind in _TYPES for kind in listed(value) or [value]):
-            yield f"{shorten(repr(value))} is not valid under any of the given schemas", key
-        elif key == "required" and len({name for name in value if isinstance(name, str)}) < len(value):
-            yield f"{shorten(repr(value))} is not a list of different names", key
+            return f"{key}: {shorten(repr(value))} is not of type '{_KEYWORDS[key][0]}'."
+        if key == "type" and not all(kind in _TYPES for kind in listed(value) or [value]):
+            return f"{key}: {shorten(repr(value))} is not valid under any of the given schemas."
+        if key == "required" and len({name for name in value if isinstance(name, str)}) < len(value):
+            return f"{key}: {shorten(repr(value))} is not a list of different names."
+    return ""
 
 
 def _own_rule(schema: Json, is_strict: bool) -> str:

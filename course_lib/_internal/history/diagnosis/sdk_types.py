@@ -61,14 +61,6 @@ def _check_fields(data: Json, record: Any, path: str, is_closed: bool) -> None:
             raise Refusal(f"Unknown parameter: '{path}{shorten(key)}'.", f"{path}{key}", "unknown_parameter")
 
 
-def check_field(data: Json, key: str, record: Any, is_closed: bool = False) -> None:
-    shapes, required = _fields_of(record)
-    if data.get(key) is not None and key in shapes:
-        _check(data[key], shapes[key], key, is_closed)
-    elif key in required:
-        raise missing(key)
-
-
 def _check(value: Any, shape: _Shape, path: str, is_closed: bool) -> None:
     if type(value) in shape.free or (isinstance(value, str) and value in shape.words):
         return
@@ -82,7 +74,7 @@ def _check(value: Any, shape: _Shape, path: str, is_closed: bool) -> None:
         refusals = []
         for record in _tagged(value, shape.records, path):
             try:
-                return _check_fields(value, record, f"{path}.", is_closed)
+                return _check_fields(value, record, path and f"{path}.", is_closed)
             except Refusal as refusal:
                 refusals.append(refusal)
         raise refusals[0]
