@@ -47,6 +47,10 @@ class Logged:
     line: int  # where it starts in its file
     source: Run | Json | list[Any]  # requests with their responses, the body of one request, or a history
 
+    @property
+    def request(self) -> Json | None:
+        return self.source if isinstance(self.source, dict) else None
+
     @cached_property
     def content(self) -> Run | list[Any]:
         """What to draw. A run is drawn in OpenAI's formats, so one of Anthropic's becomes its last history."""
