@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ._internal.grading.assignment import assignment_of_master
 from ._internal.grading.marking import Grader
-from ._internal.grading.notebooks import BadMaster, Unreadable
+from ._internal.grading.notebooks import BadNotebook
 from ._internal.wording import counted, in_words
 from ._lessons import LESSONS
 
@@ -31,7 +31,7 @@ def main() -> None:
         paths.copy.parent.mkdir(parents=True, exist_ok=True)
         with paths.copy.open("x", encoding="utf-8") as file:
             file.write(text)
-    except (BadMaster, Unreadable, RuntimeError) as fault:
+    except (BadNotebook, RuntimeError) as fault:
         sys.exit(f"Nothing was written from {paths.master}. {fault}")
     except OSError as error:
         sys.exit(f"Nothing was written. {error.filename}: {error.strerror}.")

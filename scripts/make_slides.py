@@ -18,7 +18,7 @@ from pygments.lexers.python import PythonLexer
 
 from course_lib._internal.grading.answers import student_cells, without_regions
 from course_lib._internal.grading.leaks import refuse_answers_in_other_cells, refuse_unknown_markers
-from course_lib._internal.grading.notebooks import BadMaster, Notebook, cell_from
+from course_lib._internal.grading.notebooks import BadNotebook, Notebook, cell_from
 from course_lib._internal.views.picture import NO_REQUEST
 from course_lib._lessons import EXERCISES
 
@@ -143,7 +143,7 @@ def main() -> None:
             (deck := arguments.to / f"{path.stem}.html").write_text(deck_of(notebook, path.stem), encoding="utf-8")
         except OSError as error:
             sys.exit(f"{error.filename}: {error.strerror}.")
-        except BadMaster as fault:
+        except BadNotebook as fault:
             sys.exit(f"No deck was made of {path}. {fault}")
         except ValueError:
             sys.exit(f"{path} is not a notebook.")

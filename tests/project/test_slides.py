@@ -13,7 +13,7 @@ from playwright.sync_api import sync_playwright
 from support import NOTEBOOKS, user
 
 from course_lib import scripted, show, watch
-from course_lib._internal.grading.notebooks import BadMaster
+from course_lib._internal.grading.notebooks import BadNotebook
 from course_lib.agent import run_agent
 from course_lib.toolbox import FUNCTIONS, TOOLS
 
@@ -30,7 +30,7 @@ WALK = """() => {
             text: slide.innerText,
             size: parseFloat(slide.style.fontSize),
             scrolls: parts.some((part) => getComputedStyle(part).overflow !== "visible" && scrolls(part)),
-            isWhole: stepsOf(slide).every(isShown) && [...slide.querySelectorAll("img")].every((img) => img.naturalWidth),
+            isWhole: stepsOf(slide).every(isShown) && [...slide.querySelectorAll("img")].every((i) => i.naturalWidth),
             hasCode: Boolean(slide.querySelector(".highlight")),
         };
         const before = state();
@@ -98,7 +98,7 @@ def test_no_deck_shows_the_teachers_answers():
     assert "my_own_words" not in text and "interview_loop = ..." in text
     text = text_of(json.loads(MASTER.read_bytes()))
     assert [words for words in ("budget -= 1", "Count every round", "invent a shelf") if words in text] == []
-    with pytest.raises(BadMaster, match="Cell 1"):
+    with pytest.raises(BadNotebook, match="Cell 1"):
         deck_of(new_notebook(cells=[new_code_cell("### SOLUTION\n1\n### END")]), "deck")
 
 

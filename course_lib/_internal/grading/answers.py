@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from .notebooks import ANSWER, GRADED, NAME, WRITTEN, BadMaster, Cell, Notebook
+from .notebooks import ANSWER, GRADED, NAME, WRITTEN, BadNotebook, Cell, Notebook
 
 SOLUTION, HIDDEN_TESTS = "SOLUTION", "HIDDEN TESTS"
 STUBS = {"code": "# YOUR CODE HERE\nraise NotImplementedError", "markdown": "YOUR ANSWER HERE"}
@@ -65,7 +65,7 @@ def _without_region(cell: Cell, region: str, stub: str) -> tuple[str, list[str]]
         if marker := re.search(words, line) or re.match(rf"\s*[^\w\s]\W*{words}\b", line.upper()):
             if (marker[1] == "BEGIN") == is_inside:
                 missing = f"{'END' if is_inside else 'BEGIN'} {region}"
-                raise BadMaster(f"Cell {cell.number} has `{line.strip()}` with no `{missing}` before it.")
+                raise BadNotebook(f"Cell {cell.number} has `{line.strip()}` with no `{missing}` before it.")
             is_inside = not is_inside
             if is_inside:
                 kept += [line.removesuffix(line.lstrip()) + text for text in stub.splitlines()]
@@ -75,7 +75,7 @@ def _without_region(cell: Cell, region: str, stub: str) -> tuple[str, list[str]]
         else:
             kept.append(line)
     if is_inside:
-        raise BadMaster(f"Cell {cell.number} has `BEGIN {region}` with no `END {region}` on a later line.")
+        raise BadNotebook(f"Cell {cell.number} has `BEGIN {region}` with no `END {region}` on a later line.")
     return "\n".join(kept), cut
 
 
@@ -91,7 +91,7 @@ def _without_folds(cell: Cell) -> str:
             if not depth:
                 kept, start = kept + _hint_or_question(source[start : tag.end()]), tag.end()
     if depth:
-        raise BadMaster(f"Cell {cell.number} has a `<details>` with no `</details>`.")
+        raise BadNotebook(f"Cell {cell.number} has a `<details>` with no `</details>`.")
     return (kept + source[start:]).strip("\n")
 
 

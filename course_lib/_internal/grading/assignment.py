@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..checker.exercise import Exercise
+from ..json_data import dig
 from .master import Master
-from .notebooks import GRADED, LOCKED, BadMaster, Cell, Notebook
+from .notebooks import GRADED, LOCKED, BadNotebook, Cell, Notebook
 
 Lessons = Mapping[str, Sequence[Exercise]]
 
@@ -32,9 +33,9 @@ def assignment_named(name: str, lessons: Lessons) -> Assignment:
     elif titles:
         assignment = Assignment(titles[0], [exercise.name for exercise in lessons[titles[0]]])
     else:
-        raise BadMaster(f"There is no lesson and no file called {name}. The lessons are {', '.join(lessons)}.")
+        raise BadNotebook(f"There is no lesson and no file called {name}. The lessons are {', '.join(lessons)}.")
     if not assignment.points:
-        raise BadMaster("It has no exercises. In a master, give the tag `graded` to each cell that tests an answer.")
+        raise BadNotebook("It has no exercises. In a master, give the tag `graded` to each cell that tests an answer.")
     return assignment
 
 
@@ -84,8 +85,8 @@ def cells_to_run(assignment: Assignment, notebook: Notebook) -> list[Cell]:
 
 def _lessons_of(notebook: Notebook, file_name: str, lessons: Lessons) -> list[str]:
     """By the metadata, or else the checks that it calls, or else the file's name."""
-    if notebook.lesson in lessons:
-        return [notebook.lesson]
+    if (lesson := str(dig(notebook.course, "lesson"))) in lessons:
+        return [lesson]
     checks = notebook.checks
     by_checks = [title for title in lessons if any(exercise.name in checks for exercise in lessons[title])]
     by_name = [title for title in lessons if title in file_name.lower()]

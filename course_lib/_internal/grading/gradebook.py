@@ -7,8 +7,6 @@ from pathlib import Path
 
 from .marking import PASSED, Row
 
-_MOST_CHARACTERS = 32_000  # Excel holds 32,767 in a cell, and spills the rest over the next rows
-_CUT = " [Cut here. The notebook has the rest.]"
 _WIDEST_COLUMN = 60
 # A number, a date, a time or a truth value, as a spreadsheet reads them: `1e5`, `5 March`, `3 pm`, `TRUE`.
 _LIKE_A_VALUE = re.compile(
@@ -51,22 +49,16 @@ def _summary(row: Row) -> str:
         return f"not graded: {row.fault}" if row.fault else "no exercises"
     unit = "passed" if set(row.points.values()) == {1} else "points"
     missed = ", ".join(f"{name}: {mark.status}" for name, mark in row.marks.items() if mark.status != PASSED)
-    return "  ".join(filter(None, [f"{'/'.join(_total(row))} {unit}", row.fault or missed, *dict.fromkeys(row.notes)]))
+    return "  ".join(filter(None, [f"{'/'.join(_total(row))} {unit}", row.fault or missed, *row.notes]))
 
 
 def _note(row: Row) -> str:
-    missed = [
-        f"{name}: {mark.status}. {mark.explanation if mark.status != 'not started' else ''}".strip()
-        for name, mark in row.marks.items()
-        if mark.status != PASSED
-    ]
-    return row.fault or "\n".join([*dict.fromkeys(row.notes), *missed])
+    missed = [f"{name}: {mark.status}. {mark.explanation}" for name, mark in row.marks.items() if mark.status != PASSED]
+    return row.fault or "\n".join(row.notes + missed)
 
 
 def _as_text(text: str) -> str:
     """A spreadsheet would run `=1+1`, and make a number of `007` and a date of `1/2`. An apostrophe stops it."""
     text = text.replace("\0", "").strip()
-    if len(text) > _MOST_CHARACTERS:
-        text = text[:_MOST_CHARACTERS] + _CUT
     is_at_risk = text.startswith(("=", "+", "-", "@")) or (len(text) < 100 and _LIKE_A_VALUE.fullmatch(text))
     return f"'{text}" if is_at_risk else text

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from .notebooks import Unreadable, read
+from .notebooks import BadNotebook, read
 
 MOST_MEGABYTES = 100  # of one file, other than an archive on the disk
 MOST_ARCHIVES_DEEP = 3
@@ -51,7 +51,7 @@ def content_of(file: Path | zipfile.Path) -> bytes:
     with _explained(), file.open("rb") as stream:
         content = stream.read(MOST_MEGABYTES * 10**6 + 1)
     if len(content) > MOST_MEGABYTES * 10**6:
-        raise Unreadable(f"It is larger than {MOST_MEGABYTES} MB. Ask for it again, with its outputs cleared.")
+        raise BadNotebook(f"It is larger than {MOST_MEGABYTES} MB. Ask for it again, with its outputs cleared.")
     return content
 
 
@@ -80,7 +80,7 @@ def _in_file(hand_in: HandIn, file: Path | zipfile.Path) -> Iterator[HandIn]:
         else:
             read(content_of(file))
             yield hand_in
-    except Unreadable as fault:
+    except BadNotebook as fault:
         is_other_file = not (is_zip or _NOTEBOOK_NAME.search(name))
         yield replace(
             hand_in, fault="It is not a notebook." if is_other_file else str(fault), is_other_file=is_other_file
@@ -102,7 +102,7 @@ def _entries_of(archive: zipfile.ZipFile) -> list[str]:
     )
     names = [name for name in names if not (any(map(_is_clutter, _parts(name))) or name.startswith(environments))]
     if not names:
-        raise Unreadable("The zip archive is empty.")
+        raise BadNotebook("The zip archive is empty.")
     return sorted(names, key=str.casefold)
 
 
@@ -111,11 +111,11 @@ def _explained() -> Iterator[None]:
     try:
         yield
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError):
-        raise Unreadable("The zip archive is damaged or incomplete. Try unpacking it first.") from None
+        raise BadNotebook("The zip archive is damaged or incomplete. Try unpacking it first.") from None
     except RuntimeError:
-        raise Unreadable("Its zip archive has a password.") from None
+        raise BadNotebook("Its zip archive has a password.") from None
     except OSError as error:
-        raise Unreadable(f"It cannot be opened: {error.strerror}.") from None
+        raise BadNotebook(f"It cannot be opened: {error.strerror}.") from None
 
 
 def _is_clutter(name: str) -> bool:

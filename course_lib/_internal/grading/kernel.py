@@ -69,17 +69,12 @@ class Kernel:
             if verdict := dig(message, "content", "metadata", VERDICT_KEY):
                 result.verdicts.append(verdict)
             elif dig(message, "content", "execution_state") == "idle":
-                return self._read_reply(request, result)
-        return False
-
-    def _read_reply(self, request: str, result: CellResult) -> bool:
-        """The reply tells of every error, and the outputs do not: a widget can swallow one, or show one it caught."""
-        with suppress(queue.Empty):
-            replies = iter(lambda: self.client.get_shell_msg(timeout=_SECONDS_TO_STOP), None)
-            reply = next(reply["content"] for reply in replies if dig(reply, "parent_header", "msg_id") == request)
-            if reply["status"] != "ok":
-                result.error_type, result.error_text = reply.get("ename", "Error"), reply.get("evalue", "")
-            return True
+                # The reply tells of every error, and the outputs do not: a widget can swallow one.
+                replies = iter(lambda: self.client.get_shell_msg(timeout=_SECONDS_TO_START), None)
+                reply = next(one["content"] for one in replies if dig(one, "parent_header", "msg_id") == request)
+                if reply["status"] != "ok":
+                    result.error_type, result.error_text = reply.get("ename", "Error"), reply.get("evalue", "")
+                return True
         return False
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from .answers import STUBS, StudentCell
-from .notebooks import ANSWER, WRITTEN, BadMaster, Cell
+from .notebooks import ANSWER, WRITTEN, BadNotebook, Cell
 
 HOW_TO_MARK = "Put an answer between `### BEGIN SOLUTION` and `### END SOLUTION`, or tag its cell `solution`."
 
@@ -21,14 +21,14 @@ _SHORTEST_COPY = 25  # characters, without spaces. A shorter answer can stand in
 def refuse_unknown_markers(cells: Iterable[Cell]) -> None:
     for cell in cells:
         if cell.source.strip() and (tags := sorted(filter(_SECRET_TAG.search, cell.tags - {ANSWER, WRITTEN}))):
-            raise BadMaster(f"Cell {cell.number} has the unknown tag `{tags[0]}`. {HOW_TO_MARK} Or remove that tag.")
+            raise BadNotebook(f"Cell {cell.number} has the unknown tag `{tags[0]}`. {HOW_TO_MARK} Or remove that tag.")
         lines = [line.strip() for line in cell.source.splitlines() if line.strip()]
         for line, following in zip(lines, [*lines[1:], ""], strict=False):
             is_above_a_stub = following and any(stub.startswith(following) for stub in STUBS.values())
             comments = re.findall(r"(?:#|<!--|'''|\"\"\").*", line)
             texts = comments if cell.kind == "code" else [line, *comments]
             if any(map(_looks_like_a_marker, texts)) and not is_above_a_stub:
-                raise BadMaster(
+                raise BadNotebook(
                     f"Cell {cell.number} has `{line[:60]}`, which looks like the mark of an answer. {HOW_TO_MARK} "
                     "If it is not one, reword that line."
                 )
@@ -56,6 +56,6 @@ def refuse_answers_in_other_cells(copies: list[StudentCell]) -> None:
                 fault, way_out = f"defines `{min(names)}`, which is used only by", "Or name it in the task."
             else:
                 continue
-            raise BadMaster(
+            raise BadNotebook(
                 f"Cell {other.number} {fault} the answer in cell {answer.cell.number}. {HOW_TO_MARK} {way_out}"
             )

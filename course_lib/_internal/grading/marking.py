@@ -15,7 +15,7 @@ from .hand_ins import HandIn, content_of
 from .kernel import CellResult, kernel_in
 from .leaks import HOW_TO_MARK
 from .master import Master
-from .notebooks import BadMaster, Cell, Notebook, name_in, read, written_answers
+from .notebooks import BadNotebook, Cell, Notebook, name_in, read, written_answers
 from .workspace import fill_folder, modules_for_tests
 
 Results = dict[Cell, CellResult]
@@ -23,7 +23,7 @@ Results = dict[Cell, CellResult]
 SECONDS_A_CELL = 20
 PASSED = "passed"
 _MOST_RESTARTS = 2
-_MOST_CHARACTERS = 40_000  # more than the gradebook takes
+_MOST_CHARACTERS = 32_000  # Excel holds 32,767 in a cell, and spills the rest over the next rows
 _TIMES_LONGER_FOR_A_TEST = 6  # a check runs an answer many times, and has a limit of its own for an endless one
 _SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")
 # Colab needs such a line, and here it would change the teacher's environment.
@@ -86,7 +86,7 @@ class Grader:
         self.mark_exercises(row := Row(""), master.blank, self.asked_for, None)
         for name in (name for name, points in row.earned.items() if points):
             test = self.asked_for.graded.get(name) or next(cell for cell in master.blank.code if name in cell.checks)
-            raise BadMaster(
+            raise BadNotebook(
                 f"An untouched copy passes {name}, in cell {test.number}. Either the answer is still there, or the "
                 f"test needs none. {HOW_TO_MARK} Move any module that holds an answer away from the master. "
                 "If the test is the cause, make it fail without an answer."
@@ -106,7 +106,7 @@ class Grader:
         if newer := [one.name for one in self.lessons.get(row.lesson, []) if one.name not in assignment.checks]:
             row.notes += [] if assignment.master else [f"It is from an earlier release, without {in_words(newer)}."]
         written = written_answers(notebook, assignment.master.blank if assignment.master else None)
-        row.written = [text[:_MOST_CHARACTERS] for text in written]
+        row.written = [shorten(text, _MOST_CHARACTERS) for text in written]
         self.mark_exercises(row, notebook, assignment, file.parent)
 
     def mark_exercises(self, row: Row, notebook: Notebook, assignment: Assignment, folder: Traversable | None) -> None:
@@ -138,7 +138,8 @@ class Grader:
         with tempfile.TemporaryDirectory(prefix="grading-", ignore_cleanup_errors=True) as temporary:
             (folder := Path(temporary, "work")).mkdir()
             if set_aside := fill_folder(folder, cells, source, master):
-                row.notes.append(f"Set aside, since the teacher's files win: {in_words(set_aside)}.")
+                note = f"Set aside, since the teacher's files win: {shorten(in_words(set_aside), 200)}."
+                row.notes += [] if note in row.notes else [note]
             with kernel_in(folder, Path(temporary, "settings"), self.cancelled) as kernel:
                 for cell in cells:
                     seconds = self.seconds_a_cell * (_TIMES_LONGER_FOR_A_TEST if cell.checks else 1)

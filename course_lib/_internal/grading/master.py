@@ -7,16 +7,15 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from ..json_data import Json
+from ..json_data import Json, dig
 from .answers import student_cells
 from .leaks import refuse_answers_in_other_cells, refuse_unknown_markers
-from .notebooks import ANSWER, GRADED, NAME, WRITTEN, BadMaster, Cell, Notebook, parse, read
+from .notebooks import ANSWER, GRADED, NAME, WRITTEN, BadNotebook, Cell, Notebook, read
 
 
 class Master:
     def __init__(self, path: Path, starters: Mapping[str, str]) -> None:
-        self.path, content = path.resolve(), path.read_bytes()
-        self._data, self.notebook = parse(content), read(content)
+        self.path, self.notebook = path.resolve(), read(path.read_bytes())
         self.copies = student_cells(self.notebook, starters)
         self.blank = replace(self.notebook, cells=[copy.cell for copy in self.copies])
         self._refuse_faulty_tests()
@@ -26,28 +25,29 @@ class Master:
 
     def difference_from(self, notebook: Notebook) -> str:
         """What shows that a hand-in comes from another master. Two that were copied from one file share cell ids."""
-        if notebook.tasks_digest == self.tasks_digest:
-            return ""
-        if notebook.master_name not in ("", self.path.stem):
-            return f"It was handed out from {notebook.master_name}, which has other tasks."
-        ours, theirs = _headings(self.blank), _headings(notebook)
-        if ours - theirs and theirs - ours:
-            return f"It has “{min(theirs - ours)}”, and not “{min(ours - theirs)}”."
-        return ""
+        name, has_these_tasks = dig(notebook.course, "master"), dig(notebook.course, "tasks") == self.tasks_digest
+        if name and has_these_tasks == (name == self.path.stem):
+            return "" if has_these_tasks else f"It was handed out from {name}, which has other tasks."
+        pairs = zip(_headings_and_tests(self.blank), _headings_and_tests(notebook), strict=True)
+        changes = (
+            (min(theirs - ours), min(ours - theirs)) for ours, theirs in pairs if ours - theirs and theirs - ours
+        )
+        return next((f"It has “{theirs}”, and not “{ours}”." for theirs, ours in changes), "")
 
     def handout(self) -> str:
         """The students' copy, as the text of its file."""
         refuse_unknown_markers(self.blank.cells)
         refuse_answers_in_other_cells(self.copies)
+        data = json.loads(self.path.read_bytes())
         cells = [
             _cell_json(copy.cell, original)
-            for copy, original in zip(self.copies, self._data["cells"], strict=True)
+            for copy, original in zip(self.copies, data["cells"], strict=True)
             if copy.cell.source.strip() or copy.cell.tags & {NAME, WRITTEN} or not copy.removed
         ]
         # Saved widgets hold outputs too.
-        metadata = {key: value for key, value in (self._data.get("metadata") or {}).items() if key != "widgets"}
+        metadata = {key: value for key, value in (data.get("metadata") or {}).items() if key != "widgets"}
         metadata["course"] = metadata.get("course", {}) | {"master": self.path.stem, "tasks": self.tasks_digest}
-        return json.dumps(self._data | {"cells": cells, "metadata": metadata}, indent=1) + "\n"
+        return json.dumps(data | {"cells": cells, "metadata": metadata}, indent=1) + "\n"
 
     def _refuse_faulty_tests(self) -> None:
         for cell, copy in zip(self.notebook.cells, self.copies, strict=True):
@@ -57,13 +57,13 @@ class Master:
                 continue
             elif cell.kind != "code":
                 fault = "is graded, and only a code cell can be"
-            elif copy.solutions or ANSWER in cell.tags:
+            elif copy.solutions:
                 fault = "is graded and holds a solution, so every student would pass it. Split it into two cells"
             elif re.search(r"^\s*#.*\bAUTOTEST\b", cell.source, re.MULTILINE):
                 fault = "has an AUTOTEST line, which only nbgrader can turn into a test. Write an `assert` in its place"
             else:
                 continue
-            raise BadMaster(f"Cell {cell.number} {fault}.")
+            raise BadNotebook(f"Cell {cell.number} {fault}.")
 
 
 def _cell_json(cell: Cell, original: Json) -> Json:
@@ -78,8 +78,6 @@ def _cell_json(cell: Cell, original: Json) -> Json:
     return copy
 
 
-def _headings(notebook: Notebook) -> set[str]:
-    """Those of the text, and the names of the tests."""
+def _headings_and_tests(notebook: Notebook) -> tuple[set[str], set[str]]:
     text = "\n".join(cell.source for cell in notebook.cells if cell.kind == "markdown" and ANSWER not in cell.tags)
-    headings = re.findall(r"^#+ +(.*)", text, re.MULTILINE) + [cell.title for cell in notebook.tagged(GRADED)]
-    return {heading.strip() for heading in headings} - {""}
+    return set(re.findall(r"^#+ +(.*\S)", text, re.MULTILINE)), {cell.title for cell in notebook.tagged(GRADED)} - {""}

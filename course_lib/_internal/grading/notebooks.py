@@ -3,30 +3,26 @@
 import json
 import re
 from dataclasses import dataclass
+from operator import attrgetter
+from typing import Any
 
 from ..json_data import Json, dig, listed, parse_json
 
 GRADED, NAME, WRITTEN = "graded", "student-name", "written-answer"  # tags that a teacher gives
 ANSWER, LOCKED = "nbgrader answer", "nbgrader locked"  # tags that stand for nbgrader's metadata
 
-_SAVE_AGAIN = "Ask for the file from File > Download."
+_SAVE_AGAIN = "File > Download gives the notebook itself."
 # What a file that is not JSON may be, by how it starts.
 _OTHER_KINDS = {
     rb"\Z": "The file is empty.",
     rb"(?s:.*\n)?<<<<<<< ": "It holds the markers of a git merge conflict.",
-    rb"%PDF": "It is a PDF, not a notebook.",
-    rb"<": "It is a web page, not a notebook.",
-    rb"[^{]|{\\rtf": "It is a script or some other kind of file, not a notebook.",
+    rb"[^{]|{\\rtf": "It is another kind of file, such as a PDF, a web page or a script.",
     rb"(?s:.*[^}])\Z": "It stops part of the way through, as after a broken upload.",
 }
 
 
-class Unreadable(Exception):
-    """The message is a sentence about the file."""
-
-
-class BadMaster(Exception):
-    """The teacher has to mend something before anything can be graded or handed out."""
+class BadNotebook(Exception):
+    """A file cannot be read, graded or handed out. The message says why, in a teacher's words."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,9 +56,7 @@ class Cell:
 @dataclass(frozen=True)
 class Notebook:
     cells: list[Cell]
-    lesson: str = ""
-    master_name: str = ""  # a handout notes these two
-    tasks_digest: str = ""
+    course: Any = None  # what its metadata says: its lesson, and for a handout its master and a digest of its tasks
 
     @property
     def code(self) -> list[Cell]:
@@ -77,30 +71,22 @@ class Notebook:
 
     def copy_of(self, original: Cell) -> Cell | None:
         """Some editors give cells new ids, so the title and the text are further clues."""
-        same_id = (cell for cell in self.cells if original.id and cell.id == original.id)
-        same_text = (cell for cell in self.cells if original.source.strip() and cell.source == original.source)
-        same_title = (cell for cell in self.cells if original.title and cell.title == original.title)
-        return next(same_id, None) or next(same_title, None) or next(same_text, None)
+        clues = [clue for clue in map(attrgetter, ("id", "title", "source")) if clue(original).strip()]
+        return next((cell for clue in clues for cell in self.cells if clue(cell) == clue(original)), None)
 
 
-def parse(content: bytes) -> Json:
+def read(content: bytes) -> Notebook:
     try:
         data = json.loads(content)
     except (ValueError, RecursionError) as error:
         start = content.removeprefix(b"\xef\xbb\xbf").strip()
         kinds = (kind for pattern, kind in _OTHER_KINDS.items() if re.match(pattern, start))
         damage = f"is damaged at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else "is not UTF-8"
-        raise Unreadable(f"{next(kinds, f'It {damage}, as after a save from a text editor.')} {_SAVE_AGAIN}") from None
+        raise BadNotebook(f"{next(kinds, f'It {damage}, as after a save from a text editor.')} {_SAVE_AGAIN}") from None
     cells = dig(data, "cells")
     if not isinstance(cells, list) or not all(isinstance(cell, dict) for cell in cells):
-        raise Unreadable(f"It is JSON, but not a notebook: it has no list of cells. {_SAVE_AGAIN}")
-    return dict(data)
-
-
-def read(content: bytes) -> Notebook:
-    data = parse(content)
-    cells = [cell_from(cell, number) for number, cell in enumerate(data["cells"], 1)]
-    return Notebook(cells, *(_text(dig(data, "metadata", "course", key)) for key in ("lesson", "master", "tasks")))
+        raise BadNotebook(f"It is JSON, but not a notebook: it has no list of cells. {_SAVE_AGAIN}")
+    return Notebook([cell_from(cell, number) for number, cell in enumerate(cells, 1)], dig(data, "metadata", "course"))
 
 
 def cell_from(data: Json, number: int) -> Cell:

@@ -14,7 +14,7 @@ from .assignment import Lessons, assignment_named
 from .gradebook import table_lines, write_gradebook
 from .hand_ins import HandIn, content_of, hand_ins_at
 from .marking import PASSED, SECONDS_A_CELL, Grader, Row
-from .notebooks import BadMaster, Unreadable, read
+from .notebooks import BadNotebook, read
 
 _NBVAL_DEFAULT_SECONDS = 2000
 
@@ -44,9 +44,10 @@ class GradingPlugin:
             asked_for = assignment_named(config.option.lesson, lessons) if config.option.lesson else None
             self._grader = Grader(lessons, asked_for, seconds, added_later)
             self._grader.refuse_points_for_nothing()
-        except (BadMaster, Unreadable, OSError, RuntimeError) as fault:
+        except (BadNotebook, OSError, RuntimeError) as fault:
             raise pytest.UsageError(f"Nothing was graded against {config.option.lesson}. {fault}") from None
-        self._pool = ThreadPoolExecutor(jobs or _cores())
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        self._pool = ThreadPoolExecutor(jobs or cores)
         self._files: list[HandIn] = []
         self._rows: dict[HandIn, Future[Row]] = {}
         self._master: Future[Row] | None = None
@@ -131,7 +132,3 @@ def _free_path(name: str) -> Path:
     except OSError as error:
         raise pytest.UsageError(f"The gradebook cannot be written to {name}: {error.strerror}.") from None
     return path
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -6,7 +6,7 @@ import tracemalloc
 import unicodedata
 
 import pytest
-from hand_in_kit import EXERCISE_NAMES, as_bytes, cell, notebook, rows_of, solved, write, zipped
+from hand_in_kit import EXERCISE_NAMES, as_bytes, cell, marked, notebook, rows_of, solved, write, zipped
 from support import ROOT
 
 from course_lib._internal.grading import hand_ins
@@ -166,15 +166,20 @@ def test_students_text_stays_text(tmp_path):
         "TRUE",
     ]
     plain = ["Zoë, 李", 'a "b"\nc; d', "", "May", "05_review.ipynb", "3 calls"]
-    row = Row("a", "=b", "c", {"=d": Mark("passed")}, {"=d": 1}, [*at_risk, *plain, "\ud800x", "x" * 40_000])
+    row = Row("a", "=b", "c", {"=d": Mark("passed")}, {"=d": 1}, [*at_risk, *plain, "\ud800x"])
     path = write_gradebook([row], tmp_path / "marks.csv")
     assert path.read_bytes().startswith(b"\xef\xbb\xbffile,")
     cells = rows_of(path)["a"]
     written = [text for column, text in cells.items() if column.startswith("written_")]
-    assert written[:-1] == [f"'{text.strip()}" for text in at_risk] + plain + ["?x"]
-    assert len(written[-1]) < 32_767 and "Cut here" in written[-1]
+    assert written == [f"'{text.strip()}" for text in at_risk] + plain + ["?x"]
     assert (cells["name"], cells["'=d"], cells["score"]) == ("'=b", "1", "1")
     assert "\x1b" not in table_lines([Row("\x1b[2Ja")])[0]
+
+
+def test_a_written_answer_is_cut_to_what_a_spreadsheet_holds(tmp_path):
+    work = notebook(cell("x" * 40_000, "written-answer", kind="raw"), course={"lesson": "00_start_here"})
+    [text] = marked(write(tmp_path, {"a.ipynb": work})).written
+    assert 30_000 < len(text) < 32_767 and text.endswith("x…")
 
 
 def test_a_gradebook_that_appears_during_the_grading_is_kept(tmp_path):

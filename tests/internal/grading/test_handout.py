@@ -20,7 +20,7 @@ from hand_in_kit import (
 from support import NOTEBOOKS
 
 from course_lib import handout
-from course_lib._internal.grading.notebooks import BadMaster
+from course_lib._internal.grading.notebooks import BadNotebook
 from course_lib._lessons import EXERCISES
 
 STUB = "# YOUR CODE HERE\nraise NotImplementedError"
@@ -133,7 +133,7 @@ def test_nbgraders_marks(handed_out):
     ids=lambda one: repr(one["source"][:20]),
 )
 def test_a_mark_that_is_not_understood_is_refused(handed_out, faulty):
-    with pytest.raises(BadMaster, match="Cell 2 has"):
+    with pytest.raises(BadNotebook, match="Cell 2 has"):
         handed_out(cell(""), faulty)
 
 
@@ -152,7 +152,7 @@ def test_ordinary_words_about_answers_are_not_marks(handed_out):
     ],
 )
 def test_an_answer_that_also_stands_in_another_cell_is_refused(handed_out, cells, words):
-    with pytest.raises(BadMaster, match=f"Cell 1 .*{words}.* in cell 2"):
+    with pytest.raises(BadNotebook, match=f"Cell 1 .*{words}.* in cell 2"):
         handed_out(*cells)
 
 

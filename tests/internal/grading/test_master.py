@@ -23,7 +23,7 @@ from hand_in_kit import (
 from course_lib._internal.grading.assignment import assignment_named, cells_to_run, why_not_for
 from course_lib._internal.grading.gradebook import table_lines
 from course_lib._internal.grading.marking import Grader
-from course_lib._internal.grading.notebooks import BadMaster, read
+from course_lib._internal.grading.notebooks import BadNotebook, read
 from course_lib._internal.grading.workspace import fill_folder, modules_for_tests
 from course_lib._lessons import LESSONS
 
@@ -83,7 +83,7 @@ def test_an_nbgrader_master_gives_its_points_and_the_teachers_files_win(tmp_path
 def test_a_module_beside_the_master_that_would_answer_for_everyone_is_refused(tmp_path):
     write(tmp_path, {"mine.py": b"def double(n): return 2 * n"})
     assignment = assignment_in(tmp_path, notebook(cell("from mine import double\nassert double(2) == 4", "graded")))
-    with pytest.raises(BadMaster, match="Move any module that holds an answer"):
+    with pytest.raises(BadNotebook, match="Move any module that holds an answer"):
         Grader(LESSONS, assignment, 120).refuse_points_for_nothing()
 
 
@@ -113,6 +113,8 @@ def test_a_student_gets_only_the_teachers_files_that_the_copy_names(tmp_path, st
         ("week-1", {"explain-task": "## 3. Explain\n\nA typing error was mended."}, True),
         ("mended", {"budget-test": None}, True),
         ("week-1", {"homework-title": "# Homework 2"}, False),
+        ("week-2", {"loop-test": "# retries\nassert thrifty_agent"}, False),
+        ("mended", {"count-test": "# count_calls\nassert count_calls"}, True),
         ("week-2", {"count-task": "## 1. Count the rounds"}, False),
         ("week-2", {"count-answer": solution("def rounds(): ..."), "count-test": "# rounds\nrounds()"}, False),
     ],
@@ -155,5 +157,5 @@ def test_a_deleted_test_runs_where_it_stood(tmp_path):
     ],
 )
 def test_a_master_that_cannot_give_true_marks_is_refused(tmp_path, faulty, words):
-    with pytest.raises(BadMaster, match=words):
+    with pytest.raises(BadNotebook, match=words):
         assignment_in(tmp_path, notebook(faulty))
