@@ -59,6 +59,8 @@ class Master:
                 fault = "is graded, and only a code cell can be"
             elif copy.solutions:
                 fault = "is graded and holds a solution, so every student would pass it. Split it into two cells"
+            elif not cell.points >= 0:
+                fault = "has no number for its points. Give it one in nbgrader"
             elif re.search(r"^\s*#.*\bAUTOTEST\b", cell.source, re.MULTILINE):
                 fault = "has an AUTOTEST line, which only nbgrader can turn into a test. Write an `assert` in its place"
             else:

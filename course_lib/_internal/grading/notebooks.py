@@ -99,8 +99,8 @@ def cell_from(data: Json, number: int) -> Cell:
         tags.add(GRADED if dig(nbgrader, "grade") and not dig(nbgrader, "task") else LOCKED)
     comment = re.match(r"\s*#+ *(?!\W*BEGIN)([^#\s].*)", source) if GRADED in tags else None
     title = _text(dig(nbgrader, "grade_id")) or (comment[1].strip() if comment else "")
-    points = parse_json(str(dig(nbgrader, "points")))  # older versions of nbgrader wrote a text
-    points = points if isinstance(points, int | float) and 0 <= points < 10**6 else 1
+    points = parse_json(str(dig(nbgrader, "points"))) if dig(nbgrader, "grade") else 1  # its old versions wrote a text
+    points = points if isinstance(points, int | float) and 0 <= points < 10**6 else float("nan")
     exercise = _text(dig(data, "metadata", "exercise"))
     return Cell(number, kind, source, _text(data.get("id")), frozenset(tags), exercise, title, points)
 

@@ -153,6 +153,7 @@ def test_a_deleted_test_runs_where_it_stood(tmp_path):
         (cell("Explain.", "graded", kind="markdown"), "only a code cell"),
         (cell("### BEGIN HIDDEN TESTS\nassert a\n### END HIDDEN TESTS"), "would never run"),
         (nbgrader("### AUTOTEST double(2)", "a", grade=True, points=1), "only nbgrader"),
+        (nbgrader("assert a", "a", grade=True, points="n/a"), "no number for its points"),
         (cell("a = 1"), "has no exercises"),
     ],
 )
