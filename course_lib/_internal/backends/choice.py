@@ -8,9 +8,9 @@ from typing import Any
 
 from ...toolbox import WEATHER_TOOL
 from ..files import replace_file
+from ..transport import settings
 from ..transport.clients import async_client_for
-from ..transport.settings import OPENAI_URL, is_same_server, key_for, setting, settings_files
-from ..transport.settings_writing import file_to_write, write_settings
+from ..transport.settings import OPENAI_URL, is_same_server, key_for, setting
 from ..wording import in_words
 from .live import live_backend
 from .local import local_backend
@@ -57,15 +57,15 @@ async def models_at(url: str) -> list[str]:
 
 def save(choice: Choice) -> Path:
     """Write the choice, and read it back as `connect()` will. If any part is not in effect, undo all of it."""
-    path = file_to_write()
-    held = next((file.values for file in settings_files() if file.path == path), {})
-    settings = {"COURSE_MODEL": choice.model, "OPENAI_BASE_URL": "" if choice.url == OPENAI_URL else choice.url}
-    if choice.key or not is_same_server(choice.url, held.get("OPENAI_BASE_URL", "")):
-        exported_for_it = is_same_server(choice.url, os.environ.get("OPENAI_BASE_URL", ""))
-        is_exported = exported_for_it and choice.key == os.environ.get("OPENAI_API_KEY", "").strip()
-        settings["OPENAI_API_KEY"] = "" if is_exported else choice.key  # whoever exports a key wants it in no file
+    path = settings.file_to_write()
+    # Whoever keeps a key in the environment does not want it in a file.
+    is_exported = is_same_server(choice.url, os.environ.get("OPENAI_BASE_URL", ""))
+    key = "" if is_exported and choice.key == os.environ.get("OPENAI_API_KEY", "").strip() else choice.key
+    lines = {"COURSE_MODEL": choice.model, "OPENAI_BASE_URL": "" if choice.url == OPENAI_URL else choice.url}
+    if choice.url or any(file.values.get("OPENAI_BASE_URL") for file in settings.settings_files() if file.path == path):
+        lines["OPENAI_API_KEY"] = key  # left behind, another server's key would pass for OpenAI's
     before = path.read_bytes() if path.exists() else None
-    write_settings(path, settings)
+    settings.write_settings(path, lines)
     if not (overruled := _not_in_effect(choice)):
         return path
     if before is None:
@@ -82,7 +82,7 @@ def _not_in_effect(choice: Choice) -> list[str]:
     in_effect = {
         "COURSE_MODEL": setting("COURSE_MODEL") == choice.model,
         # With an address, "local" would name a model of that server.
-        "OPENAI_BASE_URL": (url or OPENAI_URL).rstrip("/") == choice.url if choice.url else not (url and choice.model),
+        "OPENAI_BASE_URL": is_same_server(url, choice.url) if choice.url else not (url and choice.model),
         "OPENAI_API_KEY": not choice.url or key_for(choice.url) == choice.key,
     }
     return [name for name, is_so in in_effect.items() if not is_so]

@@ -8,7 +8,7 @@ from ..history.messages import gist
 from ..history.run import Exchange, ReplayError, Run
 from ..history.wire import history_of
 from ..json_data import dig, listed, to_json
-from ..keys import HIDDEN, stands_for
+from ..keys import stands_for
 from ..transport.backend import Backend
 from ..transport.failures import keep_short
 from ..wording import counted, shorten
@@ -53,20 +53,16 @@ class Playback:
             is_result = dig(sent, "role") == dig(kept, "role") == "tool"
             if is_result and not self._compare_results:
                 sent = sent | {"content": kept.get("content")}
-            if gist(sent) != gist(kept) and not _differs_only_by_a_key(repr(gist(sent)), repr(gist(kept))):
+            if gist(sent) != gist(kept) and not stands_for(repr(gist(kept)), repr(gist(sent))):
                 hint = _IF_RESULTS_VARY if is_result and self._compare_results else ""
                 return f"differs from the saved run at messages[{index}].{_contrast(sent, kept)}{hint}"
         if bool(dig(request, "stream")) != bool(saved.request.get("stream")):
             return f"was saved with stream={bool(saved.request.get('stream'))}."
         tools = zip_longest(listed(dig(request, "tools")), listed(saved.request.get("tools")))
         for index, (sent, kept) in enumerate(tools if self._compare_tools else ()):
-            if sent != kept and not _differs_only_by_a_key(to_json(sent), to_json(kept)):
+            if sent != kept and not stands_for(to_json(kept), to_json(sent)):
                 return f"differs from the saved run at tools[{index}].{_contrast(sent, kept)}"
         return ""
-
-
-def _differs_only_by_a_key(sent: str, kept: str) -> bool:
-    return HIDDEN in kept and stands_for(kept, sent)
 
 
 def _contrast(sent: Any, kept: Any) -> str:

@@ -4,7 +4,9 @@ import json
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import Field, TypeAdapter, ValidationError
 
 from ..files import replace_file
 from ..json_data import Json, dig, estimate_tokens
@@ -14,6 +16,7 @@ from .wire import input_tokens_of
 
 FORMAT_VERSION = 1
 PRACTICE_LABEL = "practice model: rules, not a neural network"
+Seconds = Annotated[float, Field(ge=0, lt=1e9)]
 
 
 class ReplayError(Exception):
@@ -30,9 +33,9 @@ class Exchange:
     response: Any
     is_concurrent: bool = False  # another request was in flight at the same time
     # Both are None in a run that was saved without times. They differ on every run, so they are not compared.
-    started: float | None = field(default=None, compare=False, repr=False)  # seconds after the first request began
-    seconds: float | None = field(default=None, compare=False, repr=False)  # until the reply, or its stream, ended
-    source: str = ""  # "recorded" or "live" for the recorded model, which gives both kinds of reply
+    started: Seconds | None = field(default=None, compare=False, repr=False)  # seconds after the first request began
+    seconds: Seconds | None = field(default=None, compare=False, repr=False)  # until the reply, or its stream, ended
+    source: str = field(default="", compare=False)  # "recorded" or "live", for the model that gives both kinds
 
 
 @dataclass(frozen=True)
@@ -104,23 +107,15 @@ class Run:
                 f"{path} has format version {version}, and this copy of the course reads up to "
                 f"version {FORMAT_VERSION}. Open it with a newer copy."
             )
-        _require(data, {"backend": str, "exchanges": list}, f"{path} is damaged: it")
-        fields = {"url_path": str, "request": dict, "status": int, "response": object}
-        for number, exchange in enumerate(data["exchanges"], 1):
-            _require(exchange, fields, f"{path} is damaged: exchange {number}")
-        exchanges = [
-            Exchange(
-                **{name: saved[name] for name in fields},
-                is_concurrent=saved.get("is_concurrent") is True,
-                started=_seconds(saved.get("started")),
-                seconds=_seconds(saved.get("seconds")),
-                source=str(saved.get("source") or ""),
-            )
-            for saved in data["exchanges"]
-        ]
         # In a file without this field, only the label tells. Its words are those of format 1, whatever ours are now.
-        is_real = data.get("has_real_tokens", "practice model: rules, not a neural network" not in data["backend"])
-        return cls(data["backend"], exchanges, has_real_tokens=bool(is_real))
+        is_real = data.get("has_real_tokens", "rules, not a neural network" not in str(data.get("backend")))
+        saved = {"backend": data.get("backend"), "exchanges": data.get("exchanges"), "has_real_tokens": bool(is_real)}
+        try:
+            return TypeAdapter(cls).validate_python(saved)
+        except ValidationError as error:
+            place = error.errors()[0]["loc"]
+            subject, name = (f"exchange {int(place[1]) + 1}", place[2]) if len(place) > 2 else ("it", place[0])
+            raise ReplayError(f"{path} is damaged: {subject} has no valid {name!r}.") from None
 
 
 def request_tokens(request: Json) -> int:
@@ -130,13 +125,3 @@ def request_tokens(request: Json) -> int:
 def _as_saved(exchange: Exchange) -> Json:
     sse = dig(exchange.response, "sse")  # it may be unfinished, and so still hold a key
     return vars(exchange) | ({"response": {"sse": without_streamed_keys(sse)}} if isinstance(sse, str) else {})
-
-
-def _seconds(saved: Any) -> float | None:
-    return saved if type(saved) in (int, float) and 0 <= saved < 1e9 else None
-
-
-def _require(data: Any, fields: dict[str, type], subject: str) -> None:
-    for name, kind in fields.items():
-        if not (isinstance(data, dict) and name in data and isinstance(data[name], kind)):
-            raise ReplayError(f"{subject} has no valid {name!r}.")

@@ -1,8 +1,7 @@
 """All that the library does with private parts of `openai` and `httpx2`. A test names each one."""
 
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any
 
 from openai import AsyncOpenAI, OpenAI
@@ -12,30 +11,28 @@ from .interception import AsyncTransport, Interceptor, Transport
 _swapping = threading.Lock()
 
 
-@contextmanager
-def intercepting(client: OpenAI | AsyncOpenAI, interceptor: Interceptor) -> Iterator[None]:
-    """Put our transport over those of a client that the user made."""
-    layer = AsyncTransport if isinstance(client, AsyncOpenAI) else Transport
-    _swap_transports(client._client, lambda inner: layer(interceptor, inner))
-    try:
-        yield
-    finally:
-        _swap_transports(client._client, _without_idle_layers)
-
-
 def skip_the_platform_lookup(client: OpenAI | AsyncOpenAI) -> None:
     """The SDK would start a thread to find the name of the operating system, which it only sends as a header."""
     client._platform = "Unknown"
 
 
-def _swap_transports(http: Any, change: Callable[[Any], Any]) -> None:
-    with _swapping:
-        http._transport = change(http._transport)
-        http._mounts = {pattern: proxy and change(proxy) for pattern, proxy in http._mounts.items()}
+def add_layer(client: OpenAI | AsyncOpenAI, interceptor: Interceptor) -> None:
+    """Put our transport over those of a client that the user made."""
+    layer = AsyncTransport if isinstance(client, AsyncOpenAI) else Transport
+    _swap_transports(client, lambda inner: layer(interceptor, inner))
 
 
-def _without_idle_layers(top: Any) -> Any:
+def remove_idle_layers(client: OpenAI | AsyncOpenAI) -> None:
     """Blocks in different tasks can end in any order, so a layer stays until those over it have gone."""
-    while isinstance(top, Transport | AsyncTransport) and not (top.interceptor.recorders or top.interceptor.budget):
-        top = top.inner
-    return top
+
+    def first_in_use(top: Any) -> Any:
+        is_ours = isinstance(top, Transport | AsyncTransport)
+        return first_in_use(top.inner) if is_ours and not (top.interceptor.recorders or top.interceptor.budget) else top
+
+    _swap_transports(client, first_in_use)
+
+
+def _swap_transports(client: Any, change: Callable[[Any], Any]) -> None:
+    with _swapping:
+        client._client._transport = change(client._client._transport)
+        client._client._mounts = {pattern: proxy and change(proxy) for pattern, proxy in client._client._mounts.items()}

@@ -29,11 +29,6 @@ FRAMEWORK_AS_CLIENT = (
     "A framework keeps its client inside. LangChain's ChatOpenAI has `.root_client`, and `.root_async_client` for "
     "async code. A pydantic-ai model has `.client`. docs/clients.md shows both."
 )
-NO_CALL = (
-    "The model's last reply holds no call. It says: {text!r}\n"
-    "A model is free to answer in text, so a loop tests `tool_calls` before it uses them. To go on here,\n"
-    'send the request again, or use connect("practice") and run the cells from there.'
-)
 TRY_AGAIN = "The fault is on the server's side. Run the cell again in a minute, or choose another model."
 WEB_PAGE = (
     "If it is a sign-in page, sign in to this network in a browser. Otherwise check that OPENAI_BASE_URL is the "

@@ -2,7 +2,7 @@
 
 from weakref import WeakSet
 
-from ..history.diagnosis import diagnose
+from ..history.logs import diagnose
 from ..history.messages import calls_of
 from ..history.wire import history_of
 from ..json_data import Json, dig, parse_json

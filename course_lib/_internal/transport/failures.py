@@ -1,4 +1,4 @@
-"""Put a failure into words: the server, what it said, and the next step. An error's class stays as it is."""
+"""Put an `openai` error into words: the server, what it said, and the next step. Its class stays as it is."""
 
 import json
 import linecache
@@ -9,9 +9,8 @@ from typing import Any, TypeVar
 import httpx2
 import openai
 
-from ..history.messages import calls_of, text_of
 from ..history.wire import error_of, reply_of
-from ..json_data import Json, dig, parse_json
+from ..json_data import dig, parse_json
 from ..keys import without_keys
 from ..notebook import kernel_shell
 from ..wording import shorten
@@ -22,21 +21,23 @@ from .bodies import body_of, response_from
 Error = TypeVar("Error", bound=BaseException)
 _LONGEST_QUOTE = 700
 _LINES_OF_CODE = 3
-_last_reply: Json = {}
 
 
 def explain(error: Error, backend: Backend) -> Error:
     if hasattr(error, "_render_traceback_") or not isinstance(error, openai.APIError):
         return keep_short(error)  # it is in our words already
-    server = backend.server_name(error.request.url)
+    server = backend.server_name(error.request.url) or "The server"
     if isinstance(error, openai.APIStatusError):
-        problem, next_step = _refusal(error, server)
+        text = error.response.text
+        problem = f"Error code: {error.status_code} - {_words_of(body_of(text)) or 'the server gave no reason.'}"
+        next_step = advice.for_status(error.status_code, error.request.url.path, text)
+        next_step = f"That is from {server}. {next_step}" if backend.server else ""
     elif isinstance(error, openai.APIResponseValidationError):
-        problem, next_step = _no_reply(error, server or "The server")
+        problem, next_step = _no_reply(error, server)
     elif isinstance(error, openai.APIConnectionError):
-        problem, next_step = _no_connection(error, backend, server or "The server")
+        problem, next_step = _no_connection(error, backend, server)
     else:
-        problem = f"{server or 'The server'} broke off its reply with an error: {shorten(str(error), _LONGEST_QUOTE)}"
+        problem = f"{server} broke off its reply with an error: {shorten(str(error), _LONGEST_QUOTE)}"
         next_step = advice.for_words(str(error.body)) or advice.TRY_AGAIN
     error.message = without_keys(f"{problem}\n\n{next_step}".strip())
     error.args = (error.message,)
@@ -64,30 +65,6 @@ def refuse_an_odd_key(key: str) -> None:
     """The HTTP library would refuse it too, in an error that quotes it."""
     if not (key.isascii() and key.isprintable()) or " " in key:
         raise keep_short(openai.OpenAIError(advice.ODD_KEY))
-
-
-def explain_a_missing_call(reply: Json) -> None:
-    """For a cell that goes on to use a call which this reply lacks. Python says only "'NoneType' object"."""
-    global _last_reply
-    if shell := kernel_shell():
-        _last_reply = reply
-        shell.events.register("post_run_cell", _after_a_cell)  # IPython ignores a second registration
-
-
-def _after_a_cell(result: Any) -> None:
-    error = getattr(result, "error_in_exec", None)
-    line = traceback.extract_tb(error.__traceback__)[-1].line if isinstance(error, TypeError | IndexError) else ""
-    if "tool_calls" in (line or "") and not calls_of(_last_reply):
-        print(advice.NO_CALL.format(text=shorten(without_keys(text_of(_last_reply)), 200)))
-
-
-def _refusal(error: openai.APIStatusError, server: str) -> tuple[str, str]:
-    text = error.response.text
-    problem = f"Error code: {error.status_code} - {_words_of(body_of(text)) or 'the server gave no reason.'}"
-    if not server:
-        return problem, ""
-    next_step = advice.for_status(error.status_code, error.request.url.path, text)
-    return problem, f"That is from {server}. {next_step}"
 
 
 def _no_reply(error: openai.APIResponseValidationError, server: str) -> tuple[str, str]:

@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import httpx2
 import openai
@@ -20,9 +20,11 @@ from .advice import is_out_of_credit
 from .backend import Backend, Server, refuse_during_a_check
 from .bodies import body_of, response_from
 from .budget import Budget
-from .failures import explain, explain_a_missing_call
-from .recorder import Recorder
+from .failures import explain
 from .waiting import Waiting
+
+if TYPE_CHECKING:
+    from .recording import Recorder
 
 # Is entered around each request. A widget stops its work with it: it may raise before the request, or after it.
 around_request: ContextVar[Callable[[], AbstractContextManager[Any]]] = ContextVar("around", default=nullcontext)
@@ -32,7 +34,7 @@ around_request: ContextVar[Callable[[], AbstractContextManager[Any]]] = ContextV
 class Interceptor:
     backend: Backend
     budget: Budget | None = None  # None for a user's own client, whose requests are recorded and nothing more
-    recorders: list[Recorder] = field(default_factory=list)
+    recorders: list["Recorder"] = field(default_factory=list)
 
 
 @dataclass(eq=False)
@@ -87,7 +89,7 @@ class _Attempt:
         self.asks_a_model = request.method == "POST" and request.url.path.endswith(("/chat/completions", "/responses"))
         self.prepare = self.backend.server and self.backend.server.prepare
         self._content = request.read() if self.asks_a_model else b""
-        self._is_live, self._source = False, ""
+        self._is_announced, self._source = False, ""
         remember(request.headers.get("api-key") or request.headers.get("authorization", "").removeprefix("Bearer "))
         is_retry = request.headers.get("x-stainless-retry-count", "0") != "0"
         if self.budget and not is_retry:
@@ -111,28 +113,32 @@ class _Attempt:
         way = self.backend.reached_by
         endpoint = way.cache if isinstance(way, Server) else way
         answer = endpoint(self.request.url.path, parse_json(self._content)) if endpoint else None
-        self._is_live = answer is None
+        self._is_announced = bool(self.budget) and not answer
         if endpoint and self.backend.server:
-            self._source = "live" if self._is_live else "recorded"
+            self._source = "recorded" if answer else "live"
         return response_from(*answer) if answer else None
 
     def waiting(self) -> AbstractContextManager[Any]:
-        return Waiting(self.backend.server_name(self.request.url)) if self.budget and self._is_live else nullcontext()
+        return Waiting(self.backend.server_name(self.request.url)) if self._is_announced else nullcontext()
 
     def receive(self, response: httpx2.Response) -> httpx2.Response:
         if not self.asks_a_model or response.has_redirect_location:
             return response
         response.request = self.request
+        # A client may be built on `httpx`, the older library, which takes only streams of its own classes.
+        library = httpx2 if isinstance(response, httpx2.Response) else sys.modules["httpx"]
         if _is_stream(response):
-            # A client may be built on `httpx`, the older library, which takes only streams of its own classes.
-            library = httpx2 if isinstance(response, httpx2.Response) else sys.modules["httpx"]
             stream = _stream_class(library)(response, self)
             self._record(response, stream.copy)
-            # The copy is made of the decoded bytes, and those are also what is passed on.
-            headers = [pair for pair in response.headers.multi_items() if pair[0] != "content-encoding"]
-            return library.Response(
-                response.status_code, headers=headers, stream=stream, extensions=response.extensions
-            )
+        else:
+            self._inspect(response)
+            if library is httpx2:
+                return response
+            stream = library.ByteStream(response.content)  # `httpx` times only a response that it has read itself
+        headers = [pair for pair in response.headers.multi_items() if pair[0] != "content-encoding"]  # it is decoded
+        return library.Response(response.status_code, headers=headers, stream=stream, extensions=response.extensions)
+
+    def _inspect(self, response: httpx2.Response) -> None:
         body = body_of(response.text)
         if self.records:
             # Written out again first, because a server may echo the key with JSON escapes in it.
@@ -143,10 +149,8 @@ class _Attempt:
             if reply is None or dig(body, "status") == "failed" or wants_a_stream != (dig(body, "sse") is not None):
                 raise openai.APIResponseValidationError(response, dig(body, "error") or body)
             self.budget.note(reply)
-            explain_a_missing_call(reply)
         elif self.budget and is_out_of_credit(response.status_code, response.text):
             response.headers["x-should-retry"] = "false"
-        return response
 
     def _record(self, response: httpx2.Response, body: Any) -> None:
         for _, exchange in self.records:
@@ -159,26 +163,22 @@ class _CopiedStream:
     def __init__(self, response: httpx2.Response, attempt: _Attempt) -> None:
         self._response, self._attempt = response, attempt
         self._async_pieces = response.aiter_bytes()  # the SDK iterates a second time, to empty the connection
-        self._unfinished = b""
+        self._unfinished, self._has_ended = b"", False
         self.copy = {"sse": ""}
 
     def __iter__(self) -> Iterator[bytes]:
         pieces = self._response.iter_bytes()
-        while True:
+        while not self._has_ended:
             with self._reading():
                 piece = next(pieces, None)
             yield from self._lines(piece)
-            if piece is None:
-                return
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
-        while True:
+        while not self._has_ended:
             with self._reading():
                 piece = await anext(self._async_pieces, None)
             for line in self._lines(piece):
                 yield line
-            if piece is None:
-                return
 
     def close(self) -> None:
         self._finish()
@@ -200,6 +200,7 @@ class _CopiedStream:
 
     def _lines(self, piece: bytes | None) -> Iterator[bytes]:
         """The lines that a piece completes. None stands for the end of the stream."""
+        self._has_ended = piece is None
         lines = (self._unfinished + (piece or b"")).splitlines(keepends=True)
         self._unfinished = lines.pop() if piece and not piece.endswith((b"\n", b"\r")) else b""
         for line in lines:
@@ -210,7 +211,7 @@ class _CopiedStream:
                 error = openai.APIError(str(dig(said, "message") or said), self._attempt.request, body=said)
                 raise explain(error, self._attempt.backend)
             yield line
-        if piece is None and self._attempt.budget and not self._is_whole():
+        if self._has_ended and self._attempt.budget and not self._is_whole():
             raise self._broken(httpx2.RemoteProtocolError("the stream ended before the reply did"))
 
     def _is_whole(self) -> bool:

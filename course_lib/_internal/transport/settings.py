@@ -1,4 +1,4 @@
-"""Read the course's settings from the environment or from `.env`, and account for what was read."""
+"""Read the course's settings from the environment or from `.env`, say what was read, and change the file."""
 
 import io
 import os
@@ -10,6 +10,7 @@ from pathlib import Path
 from dotenv import dotenv_values
 from dotenv.parser import Binding, parse_stream
 
+from ..files import replace_file
 from ..keys import remember
 from ..notebook import kernel_shell
 from ..wording import in_words
@@ -17,7 +18,7 @@ from ..wording import in_words
 OPENAI_URL = "https://api.openai.com/v1"
 _FILE_NAMES = (".env", ".env.txt")  # Notepad adds ".txt" to a new file's name
 _MAIN = ("COURSE_MODEL", "OPENAI_API_KEY", "OPENAI_BASE_URL")
-_A_MAIN_NAME = re.compile("|".join(_MAIN), re.IGNORECASE)
+_BOM = "\ufeff"
 
 
 @dataclass(frozen=True)
@@ -47,8 +48,7 @@ def key_for(url: str) -> str:
 
 
 def is_same_server(one: str, other: str) -> bool:
-    """An empty address is OpenAI's. The path does not count, since one host may serve several APIs."""
-    return len({tuple((url.strip().lower() or OPENAI_URL).split("/")[:3]) for url in (one, other)}) == 1
+    return (one.strip() or OPENAI_URL).rstrip("/") == (other.strip() or OPENAI_URL).rstrip("/")
 
 
 def settings_files() -> list[SettingsFile]:
@@ -68,7 +68,7 @@ def announce(label: str, by_settings: bool = False) -> None:
 
 def _account_of(used: SettingsFile, *others: SettingsFile) -> str:
     overruled = [name for name in used.counted if name in os.environ]
-    if key_for(used.values.get("OPENAI_BASE_URL", "")) == used.values.get("OPENAI_API_KEY"):
+    if key_for(setting("OPENAI_BASE_URL")) != os.environ.get("OPENAI_API_KEY"):  # that key is another server's
         overruled = [name for name in overruled if name != "OPENAI_API_KEY"]
     account = f"Read {os.path.relpath(used.path)}, which sets {in_words(used.counted) or 'nothing for the course'}."
     if "COURSE_MODEL" not in used.counted:
@@ -87,6 +87,42 @@ def warn_of_unread_lines() -> None:
 def warn(text: str) -> None:
     # An ordinary warning would quote the line that called connect(), which may hold a key.
     warnings.warn_explicit(text, UserWarning, "course_lib", 0)
+
+
+def file_to_write() -> Path:
+    """The file in use, unless it lies outside the course that we stand in: that one is another project's."""
+    here = Path.cwd()
+    course = next((folder for folder in (here, *here.parents) if (folder / "course_lib").is_dir()), None)
+    in_use = next((file.path for file in settings_files()), None)
+    return in_use if in_use and (not course or in_use.is_relative_to(course)) else (course or here) / ".env"
+
+
+def write_settings(path: Path, settings: dict[str, str]) -> None:
+    """An empty value unsets. A replaced line stays as a comment, since it may be the only copy of a key."""
+    old = path.read_bytes().decode() if path.exists() else ""
+    newline = "\r\n" if "\r\n" in old else "\n"
+    text, held = _BOM if old.startswith(_BOM) else "", set()
+    for line in parse_stream(io.StringIO(old.removeprefix(_BOM), newline="")):
+        name, written = (line.key or "").upper(), line.original.string
+        if name in settings and line.value and line.value == settings[name]:
+            held.add(name)
+        elif name in settings:
+            is_worth_keeping = line.value and (name != "COURSE_MODEL" or "#" in written)
+            blank_lines = written[: len(written) - len(written.lstrip("\r\n"))]
+            written = re.sub(r"(?m)^(?=[^\r\n])", "# ", written) if is_worth_keeping else blank_lines
+        text += written
+    if text.removeprefix(_BOM) and not text.endswith("\n"):
+        text += newline
+    text += "".join(
+        f"{name}={_quoted(value)}{newline}" for name, value in settings.items() if value and name not in held
+    )
+    replace_file(path, text.encode(), 0o600 if settings.get("OPENAI_API_KEY") or not old else None)
+
+
+def _quoted(value: str) -> str:
+    if re.fullmatch(r"[\w@%+=:,./-]+", value):
+        return value
+    return "'" + value.replace("\\", "\\\\").replace("'", "\\'") + "'"
 
 
 def _read(path: Path) -> SettingsFile:
@@ -114,7 +150,7 @@ def _fault_in(line: Binding) -> str:
     text, name = line.original.string, (line.key or "").upper()
     if "\0" in text:
         return "it is not UTF-8, as happens with PowerShell's >>. Delete it, and type it again in a text editor."
-    if name in _MAIN and re.search(rf"({_A_MAIN_NAME.pattern})\s*=", line.value or "", re.IGNORECASE):
+    if name in _MAIN and re.search(rf"({'|'.join(_MAIN)})\s*=", line.value or "", re.IGNORECASE):
         return "it holds two settings. Give each a line of its own."
     if line.error or (name and line.value is None) or (name not in _MAIN and re.fullmatch(r"\W.*[A-Z]", name)):
         return "write it as NAME=value, with no `set` or `$env:` before it, and close any quote."

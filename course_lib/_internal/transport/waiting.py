@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 
 from ..notebook import kernel_shell
 
@@ -16,24 +17,18 @@ _changing = threading.Lock()
 
 
 class Waiting:
-    """A block that waits on a socket. One thread serves them all: a timer for each would slow a fast loop down."""
-
-    thread: threading.Thread | None = None
+    """A block that waits on a socket."""
 
     def __init__(self, server: str) -> None:
-        self.server, self.since = server, time.monotonic()
+        self.server, self.since, self.loop = server, time.monotonic(), None
         self.context = contextvars.copy_context()  # a kernel finds in it the cell that an output belongs to
         self.remove_notice: Callable[[], None] | None = None
-        self.loop = None
         with suppress(RuntimeError):
             self.loop = asyncio.get_running_loop()
 
     def __enter__(self) -> None:
-        with _changing, suppress(RuntimeError):  # where no thread can start, there is no notice
-            _waits.append(self)
-            if not (Waiting.thread and Waiting.thread.is_alive()):
-                Waiting.thread = threading.Thread(target=_poll, daemon=True)
-                Waiting.thread.start()
+        _start_polling()
+        _waits.append(self)
 
     def __exit__(self, *_: object) -> None:
         with _changing:
@@ -42,19 +37,22 @@ class Waiting:
                 self.remove_notice()
 
 
+@cache
+def _start_polling() -> None:
+    """One thread serves all requests, since a timer for each would slow a fast loop down."""
+    threading.Thread(target=_poll, daemon=True).start()
+
+
 def _poll() -> None:
     while True:
         time.sleep(0.25)
-        with _changing:
-            if not _waits:
-                Waiting.thread = None
-                return
+        with _changing, suppress(RuntimeError):  # an event loop may have closed
+            for wait in _waits[:1]:
+                if not wait.remove_notice and time.monotonic() - wait.since > SECONDS_BEFORE_NOTICE:
+                    wait.remove_notice = wait.context.run(_show_notice, wait.server)
             # A kernel notices an interrupt during `await` only when its event loop next wakes.
-            for loop in {wait.loop for wait in _waits if wait.loop and not wait.loop.is_closed()}:
+            for loop in filter(None, [wait.loop for wait in _waits]):
                 loop.call_soon_threadsafe(lambda: None)
-            oldest = _waits[0]
-            if not oldest.remove_notice and time.monotonic() - oldest.since > SECONDS_BEFORE_NOTICE:
-                oldest.remove_notice = oldest.context.run(_show_notice, oldest.server)
 
 
 def _show_notice(server: str) -> Callable[[], None]:

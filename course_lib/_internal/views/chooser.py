@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -72,10 +73,9 @@ class _Chooser:
 
     def _show_the_setting(self) -> None:
         model, url = setting("COURSE_MODEL"), setting("OPENAI_BASE_URL").rstrip("/")
-        if model.lower() == "practice" or (model.lower() in ("", "recorded", LOCAL) and not (model and url)):
+        if model.lower() in ("", "practice") or (model.lower() in ("recorded", LOCAL) and not url):
             self._kind.value = LOCAL if model.lower() == LOCAL else DEFAULT
-            self._on_change()
-            return
+            return self._on_change()
         self._kind.value = OLLAMA if ":11434" in url else HOSTED
         self._address.value = url = url or OPENAI_URL
         self._provider.value = next((name for name, known in PROVIDERS.items() if known == url), "Another server")
@@ -198,13 +198,12 @@ class _Chooser:
             HOSTED: [self._provider, self._address, self._name, self._key],
         }.get(kind, [])
         buttons = [self._try, self._stop] if self._work else [self._try]
-        if kind == HOSTED and any(
-            name.startswith("BINDER_") and name.endswith(("_URL", "_HOST")) for name in os.environ
-        ):
+        if kind == HOSTED and any(re.fullmatch("BINDER_.*(URL|HOST)", name) for name in os.environ):
             words, fields, buttons = _ON_BINDER, [], []
         for control in (self._kind, self._provider):
             control.disabled = bool(self._work)
-        in_use = div(SMALL, prose(_in_use()))
+        model = clipped(setting("COURSE_MODEL"), 80)
+        in_use = div(SMALL, prose(f"The setting is now `{model}`." if model else "No model has been chosen yet."))
         self._live.draw(div("", bold(f"{name}. "), words), self._outcome or in_use, spoken(self._news or words))
         self._live.offer(self._kind, *fields, *buttons)
 
@@ -212,8 +211,3 @@ class _Chooser:
 def _can_be_run(call: Call) -> bool:
     arguments = parse_json(call.arguments)
     return call.name == "get_weather" and isinstance(dig(arguments, "city"), str) and len(arguments) == 1
-
-
-def _in_use() -> str:
-    model = setting("COURSE_MODEL")
-    return f"The setting is now `{clipped(model, 80)}`." if model else "No model has been chosen yet."

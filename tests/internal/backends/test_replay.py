@@ -1,9 +1,10 @@
 import json
+import os
 from pathlib import Path
 
 import openai
 import pytest
-from support import loopback, user
+from support import loopback, result, user
 
 from course_lib import ReplayError, Run, connect, replay, watch
 from course_lib._internal.backends.practice import serve
@@ -38,6 +39,36 @@ def test_a_run_comes_back_whole(saved):
 def test_a_different_history_is_located(saved):
     with pytest.raises(ReplayError, match=r"(?s)Request 2 differs .* messages\[2\].*hail.*clear"):
         tokyo(*replay(saved), {"get_weather": lambda city: "hail"})
+
+
+def test_results_that_vary_can_be_left_out_of_the_comparison(saved):
+    hail = {"get_weather": lambda city: "hail"}
+    with pytest.raises(ReplayError, match="compare_results=False"):
+        tokyo(*replay(saved), hail)
+    assert "18 °C" in tokyo(*replay(saved, compare_results=False), hail)
+    client, model = replay(saved, compare_results=False)
+    asked = client.chat.completions.create(model=model, messages=[user()]).choices[0].message
+    with pytest.raises(ReplayError, match=r"messages\[2\]"):
+        client.chat.completions.create(model=model, messages=[user(), asked, result("another call")])
+
+
+def test_a_run_without_times_opens_and_is_equal(saved):
+    timed, data = Run.load(saved), json.loads(saved.read_bytes())
+    for exchange in data["exchanges"]:
+        del exchange["started"], exchange["seconds"], exchange["source"], exchange["is_concurrent"]
+    del data["has_real_tokens"]
+    saved.write_text(json.dumps(data), encoding="utf-8")
+    assert Run.load(saved) == timed
+    assert [(exchange.started, exchange.seconds) for exchange in Run.load(saved).exchanges] == [(None, None)] * 2
+
+
+@pytest.mark.parametrize(("name", "start"), [("run.json", b"{"), ("run.HTML", b"<!doctype html>")])
+def test_the_name_says_what_is_written_and_a_private_file_stays_private(saved, name, start):
+    (path := saved.with_name(name)).write_bytes(b"old")
+    path.chmod(0o600)
+    Run.load(saved).save(path)
+    assert path.read_bytes().lower().startswith(start)
+    assert os.name == "nt" or path.stat().st_mode & 0o777 == 0o600
 
 
 @pytest.mark.parametrize("tools", [[], TOOLS[:1], json.loads(json.dumps(TOOLS).replace("city", "town"))])
@@ -88,6 +119,9 @@ def test_a_replay_ends_as_the_retried_run_did(tmp_path, failures):
         (lambda text: "[]", "no format version"),
         (lambda text: text.replace('"version": 1', '"version": 2'), "format version 2"),
         (lambda text: text.replace('"status": 200', '"status": "ok"'), "exchange 1 has no valid 'status'"),
+        (lambda text: text.replace('"started": 0.0,', '"started": NaN,'), "exchange 1 has no valid 'started'"),
+        (lambda text: text.replace('"backend"', '"back end"'), "it has no valid 'backend'"),
+        (lambda text: text.replace('"exchanges": [', '"exchanges": [7, '), "it has no valid 'exchanges'"),
     ],
 )
 def test_a_damaged_or_newer_file_is_named(saved, damage, words):

@@ -43,6 +43,24 @@ def test_the_history_alone_says_which_reply_is_due():
     assert [reply_to(user()), reply_to(user(), user("Well?"))] == ["one", "one"]
 
 
+def test_in_order_each_request_gets_the_next_reply_whatever_its_history():
+    client, model = scripted([[("ask_helper", {})], "The helper's answer.", "Done."], in_order=True)
+    functions = {"ask_helper": lambda: run_agent(client, model, [user("Help.")], [], {})}
+    messages = [user()]
+    assert run_agent(client, model, messages, TOOLS, functions) == "Done."
+    assert messages[2]["content"] == "The helper's answer."
+    with pytest.raises(openai.BadRequestError, match="request 4, so reply 4 is due, and the script has 3"):
+        run_agent(client, model, [user()], [], {})
+
+
+def test_in_order_with_an_async_client():
+    async def twice(client, model):
+        replies = [await client.chat.completions.create(model=model, messages=[user()]) for _ in range(2)]
+        return [reply.choices[0].message.content for reply in replies]
+
+    assert asyncio.run(twice(*scripted_async(["one", "two"], in_order=True))) == ["one", "two"]
+
+
 def test_it_says_when_it_has_run_out():
     with pytest.raises(openai.BadRequestError, match="reply 2 is due, and the script has 1") as caught:
         run_agent(*scripted([CALLS]), [user()], TOOLS, FUNCTIONS)

@@ -14,7 +14,7 @@ from support import ask, completion, events, loopback, says
 
 from course_lib import Run, connect, connect_async, replay, scripted, scripted_async
 from course_lib._internal import transport
-from course_lib._internal.transport import recorder
+from course_lib._internal.transport import recording as recording_module
 from course_lib._internal.transport.backend import Backend, Server
 from course_lib._internal.transport.clients import async_client_for, client_for
 from course_lib._internal.transport.interception import around_request
@@ -94,7 +94,7 @@ def test_a_cache_is_asked_first_and_the_run_says_who_answered(make, no_threads, 
 @pytest.fixture
 def clock(monkeypatch):
     now = [100.0]
-    monkeypatch.setattr(recorder, "time", SimpleNamespace(perf_counter=lambda: now[0]))
+    monkeypatch.setattr(recording_module, "time", SimpleNamespace(perf_counter=lambda: now[0]))
     return lambda seconds: now.append(now.pop() + seconds)
 
 
