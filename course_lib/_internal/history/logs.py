@@ -80,7 +80,8 @@ def diagnose(messages: Source) -> list[Finding]:
     log = conversations_of(messages)
     if len(log) == 1:
         return log[0].findings
-    return [LogFinding(**vars(finding) | {"conversation": one.number}) for one in log for finding in one.findings]
+    fields: Iterable[Json] = (vars(finding) | {"conversation": one.number} for one in log for finding in one.findings)
+    return [LogFinding(**each) for each in fields]
 
 
 def conversations_of(source: Source) -> list[Logged]:

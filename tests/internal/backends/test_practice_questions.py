@@ -96,6 +96,7 @@ UNDERSTOOD = {
     "Multiply 12.5 by 8": [("multiply", 12.5, 8)],
     "what is seven plus twelve": [("add", 7, 12)],
     "Give me the sum of -4 and 1,200": [("add", -4, 1200)],
+    "add .5 and 2": [("add", 0.5, 2)],
     "Subtract 3 from 10": [("subtract", 10, 3)],
     "Add 1 and 2, and multiply 3 by 4": [("add", 1, 2), ("multiply", 3, 4)],
     "What is the square root of 16?": [("square_root", 16)],
@@ -137,6 +138,12 @@ DECLINED = {
     "How do I refund order 7?": "How do",
     "What is the refund for order 7?": "refund",
     "What is twenty-five plus 3?": "twenty-five",
+    "add - 5 and 3": "-",
+    "Subtract by 4 the number 10": "4",
+    "Set the timer by 5": "5",
+    "Refund order 7 or 8": "7",
+    "Reverse the quick brown fox": "quick brown fox",
+    "What is the population and the weather in Peru?": "weather",
     "Add 2 million and 5": "million",
     "Add 1, 2, 3 and 4": "4",
     "What is the square of 4?": "4",
@@ -181,6 +188,12 @@ def test_no_question_survives_words_that_nothing_accounts_for(words):
 @pytest.mark.parametrize("question", ["Is the light on?", "Hello!", "thanks, that helps", ""])
 def test_what_asks_for_nothing_gets_no_call(question):
     assert reply_to(question)[0] == []
+
+
+def test_a_tool_that_takes_an_id_and_is_no_lookup_needs_an_order():
+    archive = [tool("archive_order", "Archive an order.", order_id="integer")]
+    assert reply_to("Archive order 7", archive)[0] == [("archive_order", 7)]
+    assert reply_to("Should I archive order 7?", archive)[0] == reply_to("Is order 7 in the archive?", archive)[0] == []
 
 
 def test_two_tools_that_fit_equally_well_get_no_call():

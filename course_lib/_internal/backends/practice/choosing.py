@@ -19,7 +19,7 @@ def readings_of(tokens: list[Token], tools: list[Tool], is_forced: bool = False)
     if whole and not whole.unknown:
         return [whole]
     parts = [_best(clause, tools, is_forced) for clause in _clauses(tokens, tools)]
-    return list(filter(None, parts if all(parts) else [whole]))
+    return list(filter(None, parts if all(part and not part.missing for part in parts) else [whole]))
 
 
 def _clauses(tokens: list[Token], tools: list[Tool]) -> list[list[Token]]:

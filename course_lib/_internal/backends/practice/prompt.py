@@ -67,7 +67,7 @@ class Tool:
         verbs = {*[word for word in named if word not in FILLER - LOOKUP_VERBS][:1], *described[:1]}
         self.verbs = set(map(stem, verbs))
         self.is_harmless = bool(verbs & _HARMLESS_VERBS)
-        self.acts = bool(verbs & _ACTIONS) and not self.is_harmless
+        self.acts = not self.is_harmless and bool(verbs & _ACTIONS or any("id" in own.words for own in self.parameters))
         sources = re.findall(r"(\w+) (?:in)?to ", " ".join([*named, ".", *described]))  # the "km" of `km_to_miles`
         self.sources = set(map(stem, sources)) - {"convert"}
 

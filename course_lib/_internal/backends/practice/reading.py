@@ -11,7 +11,7 @@ HERE = object()  # the user's own place, which another tool has to find
 _ROLES = {"from": {"from", "source", "origin"}, "to": {"to", "target", "destination", "recipient", "language"}}
 _PLAIN_NUMBER = re.compile(r"[a-z]|(first|second)?_?(num(ber)?s?|values?)?_?\d?|amount|numerator|denominator")
 _COUNTS = {"count", "quantity"}
-_TEXT_EDGES = {*PREPOSITIONS, *".?!", "", "word", "text", "string", "phrase", "sentence", "please"}
+_TEXT_EDGES = {*PREPOSITIONS, *".?!:", "", "word", "text", "string", "phrase", "sentence", "please"}
 _NAME_LINKS = set("de del da la new san los las sao buenos hong cape".split())  # each joins the word after it
 
 
@@ -104,8 +104,8 @@ class Reading:
         parameters = self.tool.of_kind("number")
         places = [at for at, token in enumerate(self.tokens) if token.kind == "number" and at not in self._used]
         if len(parameters) == len(places) > 1 and all(_PLAIN_NUMBER.fullmatch(own.name) for own in parameters):
-            link = self._token(places[1] - 1).word
-            if link != "into" and places[1] > places[0] + 1:  # "divide 2 into 10" is meant in either order
+            lead, link = (self._token(at - 1).word for at in places[:2])
+            if lead != "by" and link != "into" and places[1] > places[0] + 1:  # or else their order is in doubt
                 for own, at in zip(parameters, places[::-1] if link == "from" else places, strict=True):
                     self._take([own], _number(self.tokens[at]), range(at, at + 1))
             return
@@ -127,7 +127,7 @@ class Reading:
                 return parameters
             if is_adjacent and not noun.stems & self.tool.verbs and noun.word not in RESERVED:
                 return [own for own in parameters if own.words & _COUNTS and noun is unit]
-        is_alone = len(self.tool.parameters) == 1
+        is_alone = len(self.tool.parameters) == 1 and label.word not in ("by", "from")
         return [own for own in parameters if is_alone or (len(parameters) == 1 and _PLAIN_NUMBER.fullmatch(own.name))]
 
     def _read_names(self) -> None:
@@ -173,8 +173,8 @@ class Reading:
         is_bare = len(others) == (0 if self.is_reply else 1)  # "Tokyo weather", or "Tokyo" when we have asked
         is_opening = before.word in ("", ".", "?", "!")
         if parameter.kind == "text":  # a word of filler next to it could be a part of it
-            edges = (self._before(span[0]), after)
-            return all(not edge.is_filler or edge.word in _TEXT_EDGES for edge in edges) and (is_bare or not is_opening)
+            has_edges = all(not edge.is_filler or edge.word in _TEXT_EDGES for edge in (before, after))
+            return has_edges and (is_bare or not is_opening)
         if not first.text[0].islower():
             return is_bare or not is_opening or self._text(span).endswith(("'s", "’s")) or after.word in JOINERS
         is_search = parameter.kind == "name" and bool(self.tool.verbs & {"find", "search"})
@@ -191,7 +191,7 @@ class Reading:
         for spans in lists:
             gaps = [{self.tokens[at].word for at in range(a.stop, b.start)} & JOINERS for a, b in pairwise(spans)]
             ends_well = gaps[-1] != {","} or (len(gaps) > 1 and all(gap == {","} for gap in gaps))
-            if not (all(gaps) and ends_well and len(lists) == 1):
+            if not (all(gaps) and ends_well and len(lists) == 1 and (self.tool.is_harmless or "or" not in gaps[-1])):
                 self._used.difference_update(*spans)
 
 

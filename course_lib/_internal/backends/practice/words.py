@@ -8,10 +8,10 @@ from functools import lru_cache
 _TOKEN = re.compile(
     r"""(?P<quoted>"[^"]+"|“[^”]+”|`[^`]+`|(?<!\w)'[^']+'(?!\w))
       | (?P<code>[\w.+-]+@[\w.-]*\w|https?://\S*[\w/]|\d{4}-\d\d-\d\d|\d\d?(?::\d\d)?\ ?[ap]m\b|\d\d?:\d\d)
-      | (?P<number>(?<![\w)])-?(?:\d{1,3}(?:,\d{3}){1,4}|\d{1,15})(?:\.\d{1,15})?(?!\d))
+      | (?P<number>(?<![\w)])-?(?:\d{1,3}(?:,\d{3}){1,4}|\d{1,15}|(?=\.\d))(?:\.\d{1,15})?(?!\d))
       | (?P<here>\b(?:where\ (?:i\ am|i['’]m|we\ are)|here(?!\ in\b)|my\ (?:city|location))\b)
       | (?P<filler>^\W*(?:hi|hello|hey)\b|\b(?:thank\ you|what\ was\ in|look\ up|right\ now|at\ the\ moment)\b
-                   |\b(?:which\ one|tell\ me\ if|or\ not(?=\?))\b)
+                   |\b(?:which\ one|tell\ me\ if|or\ not(?=\?))\b|(?<=\d)-(?=[a-z]))
       | (?P<word>(?:where\ am\ i|how\ (?:do|can|to)|how\ much)\b|(?:St\.\ )?\w+(?:[-'’./]\w+)*)
       | (?P<mark>\S)""",
     re.VERBOSE | re.IGNORECASE,
@@ -20,19 +20,19 @@ _TOKEN = re.compile(
 PREPOSITIONS = {"in", "at", "for", "of", "from", "to", "into", "about", "on", "near", "by", "with"}
 JOINERS = {",", "and", "or", "&", "than", "vs", "versus"}
 # Words that cannot change what a call should be.
-FILLER = {*PREPOSITIONS, *JOINERS, *".?!;:#=°-", "how much", "degrees"} | set(
+FILLER = {*PREPOSITIONS, *JOINERS, *".?!;:#=°", "how much", "degrees"} | set(
     """
     a all also am an any are both bring can check compare could current currently describe do does find get give have
     here how i is it its just kindly know like list many me my need now number numbers ok okay outside phrase please
     see sentence should show so some string take tell text thanks that the then there today us want we what whats
-    where which word would you your
+    wear where which who word would you your
     """.split()
 )
 DAYS = set("today tomorrow yesterday monday tuesday wednesday thursday friday saturday sunday".split())
 # Words that do change it. They are never taken for a name, as any other unknown word can be.
 RESERVED = {*DAYS, "how do", "how can", "how to", "where am i"} | set(
     """
-    no not never dont cannot without except instead but if unless when why who will was were be been did has had next
+    no not never dont cannot without except instead but if unless when why will was were be been did has had next
     first last later ago this tonight morning afternoon evening night week weekend month year forecast spring summer
     autumn winter january february march april may june july august september october november december
     """.split()

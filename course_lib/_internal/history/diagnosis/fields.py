@@ -42,7 +42,8 @@ def message_faults(messages: list[Any]) -> Iterator[Fault]:
 def item_faults(items: list[Any]) -> Iterator[Fault]:
     from openai.types.responses import ResponseInputItemParam
 
-    for index, (item, following) in enumerate(pairwise([*items, None])):
+    item: Any
+    for index, (item, following) in enumerate(pairwise([*items, {}])):
         is_reasoning = dig(item, "type") == "reasoning"
         if is_aside(item) and not is_reasoning:
             continue
