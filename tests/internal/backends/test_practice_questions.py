@@ -143,7 +143,7 @@ DECLINED = {
     "Set the timer by 5": "5",
     "Refund order 7 or 8": "7",
     "Reverse the quick brown fox": "quick brown fox",
-    "What is the population and the weather in Peru?": "weather",
+    "What is the population and the weather in Peru?": "population",
     "Add 2 million and 5": "million",
     "Add 1, 2, 3 and 4": "4",
     "What is the square of 4?": "4",

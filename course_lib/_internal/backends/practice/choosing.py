@@ -39,8 +39,8 @@ def _clauses(tokens: list[Token], tools: list[Tool]) -> list[list[Token]]:
 
 def _best(tokens: list[Token], tools: list[Tool], is_forced: bool) -> Reading | None:
     def rank(reading: Reading) -> tuple[int, ...]:
-        named = stems_in(reading.tool.name)
-        return len(reading.unknown), len(reading.missing), -len(reading.said & named), len(named - reading.said)
+        said, named = reading.said, stems_in(reading.tool.name)
+        return bool(reading.unknown), -len(said & named), len([*reading.unknown, *reading.missing]), len(named - said)
 
     stems = {word for token in tokens for word in token.stems}
     near = [tool for tool in tools if is_forced or tool.topics & stems or tool.of_kind("expression")]
