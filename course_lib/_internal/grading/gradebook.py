@@ -54,7 +54,7 @@ def _summary(row: Row) -> str:
 
 def _note(row: Row) -> str:
     missed = [f"{name}: {mark.status}. {mark.explanation}" for name, mark in row.marks.items() if mark.status != PASSED]
-    return row.fault or "\n".join(row.notes + missed)
+    return row.fault or "\n".join(map(str.strip, row.notes + missed))
 
 
 def _as_text(text: str) -> str:
