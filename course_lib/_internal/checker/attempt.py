@@ -106,17 +106,8 @@ def _guarded(call: Callable[[], Any], function: Callable[..., Any], arguments: t
     except BaseException as error:
         if type(error) in (KeyboardInterrupt, CheckError):
             raise
-        _close_forgotten_coroutines(error)
         outcome = Outcome(error=error, line=_learners_line(error, notebook))
     yield replace(outcome, printed=_PRINTED.getvalue(), timed_out=limit.is_reached)
-
-
-def _close_forgotten_coroutines(error: BaseException) -> None:
-    """The feedback names a missing `await`. Python's own warning would come later, under some other cell."""
-    held = [value for frame, _ in traceback.walk_tb(error.__traceback__) for value in frame.f_locals.values()]
-    for value in [*held, getattr(error, "obj", None)]:
-        if inspect.iscoroutine(value) and inspect.getcoroutinestate(value) == inspect.CORO_CREATED:
-            value.close()
 
 
 def _learners_line(error: BaseException, notebook: dict[str, Any]) -> str:

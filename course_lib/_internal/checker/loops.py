@@ -1,5 +1,6 @@
 """Judge a whole loop by what crossed the wire, which tools ran, and what it returned."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from functools import partial
 from random import Random
@@ -39,41 +40,22 @@ def judge_loop(conversation: Conversation, loop: Any) -> Trial:
 
 
 def _judge_ending(trial: Trial) -> None:
-    outcome, turns, history, expected = trial.outcome, trial.turns, trial.history, trial.conversation.answer
-    calls, last = turns[-1].calls if turns else [], len(history) - 1
+    outcome, turns, history, last = trial.outcome, trial.turns, trial.history, len(trial.history) - 1
     if turns and (outcome.timed_out or trial.toolkit.has_reached_its_limit):
-        text = (
-            "Your loop never asks the model again, so it spins on the same reply for ever. "
-            "The request belongs inside the loop."
-            if calls
-            else "Your loop never ends: it spins on a text answer. "
-            "Ask inside the loop, and return the text of a reply that has no calls."
-        )
+        text = "Your loop never ends, and never asks the model again. Ask inside the loop, and return the final text."
         raise Wrong(text, history, last, code=outcome.line)
     value = outcome.result(history, _cause_of_crash(trial) if turns else "")
     if not turns:
-        raise Wrong(
-            "Your function returned without a request through the `client` that it was given. "
-            "Ask the model with that one."
-        )
-    if calls:
+        raise Wrong("Your function returned without a request through the `client` that it was given. Use that one.")
+    if turns[-1].calls:
         raise Wrong(_why_it_stopped_early(trial, value), history, last)
     if value is None:
-        did = (
-            "printed the answer instead of returning it"
-            if expected in outcome.printed
-            else "did not return the last reply's text"
-        )
+        did = "printed the answer" if trial.conversation.answer in outcome.printed else "did not return the answer"
         text = f"Your function {did}, so its caller gets `None`. End with `return` and the text of the last reply."
         raise Wrong(text, history, last)
-    if not isinstance(value, str):
-        text = f"Your function returned a `{type(value).__name__}`. Return only the text of the last reply."
-        raise Wrong(text, history, last)
-    if value.strip() != expected:
-        text = (
-            f"Your function returned `{shorten(value, 100)!r}`, which is not the model's answer. "
-            "Return the text of the last reply, whatever it says."
-        )
+    if not isinstance(value, str) or value.strip() != trial.conversation.answer:
+        got = f"`{shorten(value, 100)!r}`" if isinstance(value, str) else f"a `{type(value).__name__}`"
+        text = f"Your function returned {got}, which is not the model's answer. Return the text of the last reply."
         raise Wrong(text, history, last)
 
 
@@ -92,48 +74,25 @@ def _cause_of_crash(trial: Trial) -> str:
 
 def _judge_runs(trial: Trial) -> None:
     """A tool may book or pay, so one that runs unasked is a fault even when its result goes nowhere."""
-    unused = [expected_mark(call) for turn in trial.turns for call in turn.calls]
-    for run in trial.toolkit.runs:
-        if run.has_failed:
-            continue
-        if run.mark not in unused:
-            text = (
-                f"Your code ran `{run.name}` with `{shorten(run.arguments)}` more often than the model asked for it. "
-                "Run each call of the latest reply once, and nothing else."
-            )
-            raise Wrong(text, trial.history)
-        unused.remove(run.mark)
-    if unused and trial.conversation.results_change:
+    asked = Counter(expected_mark(call) for turn in trial.turns for call in turn.calls)
+    ran = Counter(run.mark for run in trial.toolkit.runs if not run.has_failed)
+    if extra := next((run for run in trial.toolkit.runs if ran[run.mark] > asked[run.mark]), None):
+        text = f"Your code ran `{extra.name}` with `{shorten(extra.arguments)}` more often than the model asked for it."
+        raise Wrong(f"{text} Run each call of the latest reply once.", trial.history)
+    if asked - ran and trial.conversation.results_change:
         raise Wrong("Your code sent an old result again. Results change, so run every call.", trial.history)
 
 
 def _why_it_stopped_early(trial: Trial, value: Any) -> str:
-    last, asked = trial.turns[-1], len(trial.turns)
+    last, asked, calls = trial.turns[-1], len(trial.turns), trial.api.calls
     if text_of(last.reply) and value == text_of(last.reply):
-        return (
-            "This reply holds text and calls together, and your loop stopped at the text. "
-            "The loop is over only when a reply has no calls, so test for calls and not for text."
-        )
+        return f"This reply holds text and calls together, and your loop stopped at the text. Test {calls} instead."
     if last.scripted.finish_reason == "stop":
-        return f'Your loop trusts `finish_reason`, but `"stop"` can come with calls. Test {trial.api.calls} instead.'
+        return f'Your loop trusts `finish_reason`, but `"stop"` can come with calls. Test {calls} instead.'
     if mishap := next(filter(None, map(trial.toolkit.mishap_of, last.calls)), ""):
         return f"A call {mishap}, and your loop gave up. Send the error back as that call's result, and ask again."
     if asked > 1:
-        return (
-            f"Your function stopped after {asked} requests, and the model still wanted a tool. Only the model knows "
-            "how many rounds a task takes, so use `while`, and return only when a reply has no calls."
-        )
+        return f"Your function stopped after {asked} requests, and the model still wanted a tool. Use `while`."
     if trial.toolkit.runs:
-        return (
-            "Your function ran the tool and then returned, so the model never saw the result. "
-            "Go round again, and ask with the longer history."
-        )
-    if trial.conversation.reasons:
-        return (
-            "The model asked for a tool, and your function returned without running it. The call is not the first "
-            "item of this reply: a `reasoning` item stands before it. Look through all of `response.output`."
-        )
-    return (
-        "The model asked for a tool, and your function returned without running it. "
-        "A call is only a request: your code has to run it."
-    )
+        return "Your function ran the tool and returned, so the model never saw the result. Append it, and ask again."
+    return f"The model asked for a tool, and your function returned without running it. Look through all of {calls}."

@@ -63,9 +63,3 @@ class NoWaitingLoop(asyncio.SelectorEventLoop):
 
     def time(self) -> float:
         return self._clock.now
-
-    def run_in_executor(self, executor: Any, func: Any, *args: Any) -> Any:
-        async def in_place() -> Any:
-            return func(*args)
-
-        return self.create_task(in_place())

@@ -1,22 +1,7 @@
 """Draw the result of a check."""
 
-from ..views.html import (
-    GREEN,
-    GREY,
-    RED,
-    SMALL,
-    Html,
-    banner,
-    bold,
-    chip,
-    clipped,
-    div,
-    fold,
-    listing,
-    panel,
-    prose,
-    row,
-)
+from ..views import html
+from ..views.html import GREEN, GREY, RED, SMALL, Html, banner, bold, chip, div, fold, listing, prose, row
 from ..views.picture import items_html
 from ..views.timeline import Card, Timeline
 from .feedback import Feedback, Problem
@@ -43,16 +28,15 @@ def feedback_html(feedback: Feedback) -> Html:
             fold(f"Hint {number}", div("margin:2px 1em 6px", prose(hint)))
             for number, hint in enumerate(feedback.hints, 1)
         ]
-        if feedback.skeleton:
-            advice = div("margin:2px 1em 6px", prose("Copy this into your cell, and replace each `____`."))
-            parts.append(fold("A skeleton with gaps", advice, listing(feedback.skeleton, limit=len(feedback.skeleton))))
+        advice = div("margin:2px 1em 6px", prose("Copy this into your cell, and replace each `____`."))
+        parts.append(fold("A skeleton with gaps", advice, listing(feedback.skeleton, limit=len(feedback.skeleton))))
     parts.append(fold("A solution", listing(feedback.solution, limit=len(feedback.solution))))
-    return panel(*parts, div(SMALL, _AFTER_A_RESTART), css_class="loop-check")
+    return html.panel(*parts, div(SMALL, _AFTER_A_RESTART), css_class="loop-check")
 
 
 def _problem_html(situation: str, problem: Problem) -> list[Html]:
     title = f"Situation “{situation}”:"
-    parts = [banner(RED, title, prose(clipped(problem.text)), listing(problem.code) if problem.code else "")]
+    parts = [banner(RED, title, prose(html.clipped(problem.text)), listing(problem.code) if problem.code else "")]
     if problem.history:
         timeline = Timeline.of_messages(list(problem.history))
         for card in timeline.items:
@@ -61,7 +45,7 @@ def _problem_html(situation: str, problem: Problem) -> list[Html]:
                 card.notes += ((0, "look here"),) if card.index == problem.index else ()
         parts += [
             items_html(timeline.items),
-            div(SMALL, "A check's replies are written out or recorded, and never come from a live model."),
+            div(SMALL, "In a check, the model's replies are scripted or recorded. They never come from a live model."),
         ]
     if problem.server_words:
         parts.append(fold("The API's own words", listing(problem.server_words)))

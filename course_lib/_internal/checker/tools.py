@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache, wraps
 from typing import Any
 
@@ -20,7 +20,7 @@ MARK = re.compile(r"\bR[0-9A-F]{8}\b")
 _MOST_RUNS = 100
 
 
-@dataclass(frozen=True)
+@dataclass
 class ToolRun:
     name: str
     arguments: Json
@@ -105,7 +105,7 @@ class Toolkit:
         try:
             yield run.mark
         except Exception as error:
-            self.runs[self.runs.index(run)] = replace(run, error=error)
+            run.error = error
             raise
 
 
