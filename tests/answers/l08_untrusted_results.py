@@ -75,7 +75,7 @@ WRONG = {
             "name in safe or approve(name, args)",
             "name in safe or approve(name, args) == 'yes'",
         ),
-        "approved, and that is all": ("never ran", "json.dumps(function(**args))", "'Approved'"),
+        "approved, and that is all": ("is made up", "json.dumps(function(**args))", "'Approved'"),
         "the content alone": (
             "Every call gets a tool message",
             'return {"role": "tool", "tool_call_id": call.id, "content": content}',

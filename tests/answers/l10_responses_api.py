@@ -52,7 +52,7 @@ WRONG = {
         "item id": ("not its `id`", "call.call_id", "call.id"),
         "output dropped": ("Add all of `response.output`", "items += response.output", "pass"),
         "output nested": (
-            "add it with `+=`",
+            "use `extend` or `+=`",
             "items += response.output",
             "items.append(response.output)",
         ),
@@ -63,7 +63,7 @@ WRONG = {
         ),
         "takes reasoning for a call": ("Not every item", '== "function_call"', '!= "message"'),
         "stops at anything else first": (
-            "a `reasoning` item stands before it",
+            "Look through all of",
             "if not calls:",
             "if not calls or response.output[0].type == 'reasoning':",
         ),
@@ -75,7 +75,7 @@ WRONG = {
             '"role": "tool", "tool_call_id": call.call_id, "content"',
         ),
         "content for output": ("`output`", '"output": output', '"content": output'),
-        "no type": ("does not say what kind", '"type": "function_call_output", ', ""),
+        "no type": ("not a complete", '"type": "function_call_output", ', ""),
         "a dict for output": ("`output`", "json.dumps(result)", "result"),
         "call.function": ("These calls are flat", "call.name", "call.function.name"),
         "choices": ("the list `response.output`", KEEP_ALL, "items.append(response.choices[0].message)"),
@@ -97,7 +97,7 @@ WRONG = {
         ),
         "the first call only": ("ran only the first", "in calls:", "in calls[:1]:"),
         "reasoning last": (
-            "after the calls",
+            "before the calls",
             KEEP_ALL,
             "items += sorted(response.output, key=lambda item: item.type == 'reasoning')",
         ),

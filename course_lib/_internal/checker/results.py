@@ -72,10 +72,12 @@ def _why(fault: Fault, history: list[Any], api: Api) -> str:
         return "A whole list went in as one entry. To add each thing in a list, use `extend` or `+=`, and not `append`."
     if fault.kind == "not-a-message" and entry in ("role", "type", "tool_call_id", "call_id", "content"):
         return "These are the keys of a message. `+=` and `extend` take a dict apart: add one with `append`."
-    if fault.kind == "not-a-message" and (entry is None or MARK.search(to_json(entry))):
+    if fault.kind == "not-a-message" and entry is None:
+        return "This entry is `None`. Does a function of yours build a message, and not `return` it?"
+    if fault.kind == "not-a-message" and MARK.search(to_json(entry)):
         return f"`{shorten(repr(entry))}` is not a complete {api.result}. Write it as {api.terms.result_form}."
     if fault.kind == "orphan-result":
-        return f"The history has this result, but not the model's request for it above it. {api.keep_reply} first."
+        return f"The history has this result, but not the model's request above it. {api.keep_reply} first."
     return f"{fault.finding.problem} {fault.finding.fix}"
 
 
@@ -112,8 +114,8 @@ def _content_problem(
     times = sum(run.mark == mark for run in runs)
     if any(other != mark and other in content for other in map(expected_mark, calls)):
         return f"The {api.result} for {named(call)} holds another call's result. Keep each with its own call's id."
-    if times > asked.count(mark):
-        return f"Your code ran {named(call)} {times} times for one call. Run it once, and keep the result."
+    if times > max(asked.count(mark), list(map(expected_mark, calls)).count(mark)):
+        return f"Your code ran {named(call)} {times} times for one call. Run each call of the reply once."
     if mark in content:
         return ""
     if times:
@@ -126,4 +128,4 @@ def _content_problem(
     if usual_cause(content) or looks_like_error(content):
         advice = usual_cause(content) or "Nothing is wrong with this call. Take out your `try` to see the cause."
         return f"`{call.name}` never ran, and your code sent an error in its place: `{shown}`. {advice}"
-    return f"This result does not come from the check's own `{call.name}`. Send what `{api.run_call}` returns."
+    return f"This result is made up, or is from the notebook's own `{call.name}`. Send what `{api.run_call}` returns."

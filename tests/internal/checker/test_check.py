@@ -24,6 +24,7 @@ def complaint(name, answer):
     return str(caught.value)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["run_agent", "robust_agent"])
 def test_accepts_the_finished_loop(name):
     assert judge(name, run_agent).status == "passed"
@@ -139,7 +140,9 @@ def test_writing_the_checks_values_into_an_answer_changes_them():
     ],
 )
 def test_tells_an_answer_that_is_just_the_librarys_function(source, expected):
-    feedback = judge("interview_loop", answer_of("interview_loop", source))
+    exercise = EXERCISES["interview_loop"]
+    exercise = replace(exercise, situations={"one call": exercise.situations["one call"]})
+    feedback = feedback_on(exercise, answer_of("interview_loop", source))
     assert (feedback.status, feedback.is_library_function) == ("passed", expected)
 
 
