@@ -20,12 +20,7 @@ from .refusals import Refusal
 from .repetition import repetition_faults
 from .shape import shape_faults
 
-__all__ = ["Fault", "Finding", "Refusal", "diagnose", "faults_as_given", "faults_in", "plain_history", "refusal_of"]
-
-
-def diagnose(messages: Iterable[Any]) -> list[Finding]:
-    """What is wrong with a history, root cause first. A healthy one gives an empty list."""
-    return [fault.finding for fault in faults_as_given(plain_history(messages))]
+__all__ = ["Fault", "Finding", "Refusal", "faults_as_given", "faults_in", "refusal_of"]
 
 
 def run_faults(run: Run) -> Iterator[tuple[int, Fault]]:
