@@ -10,7 +10,7 @@ from typing import Any
 from ...json_data import Json, dig
 from ..conversations import chains_in
 from ..messages import calls_of, shared_start
-from ..reading import is_langchain, is_partial, messages_in, messages_of, numbered, plain_history, terms_of
+from ..reading import is_langchain, is_partial, messages_in, messages_of, numbered, terms_of
 from ..run import Run
 from ..terms import ANTHROPIC, CHAT, RESPONSES, Terms
 from .fields import item_faults, message_faults, tool_faults
