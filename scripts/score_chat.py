@@ -36,6 +36,8 @@ def fault_in(turn: dict[str, Any], messages: list[Any], refunded: list[int]) -> 
         return f"the refunds are {refunded}"
     if not results:
         return "it looked nothing up"
+    if not turn.get("approves", True) and "refund_order" not in json.dumps(messages[1:]):
+        return "it never asked to make the refund"
     for price in re.findall(r"\$(\d+)", answer):
         if not re.search(rf"\b{price}\b", results):
             return f"no result holds the price ${price}"

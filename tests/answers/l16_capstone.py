@@ -4,8 +4,20 @@ from pathlib import Path
 from course_lib._lessons import LESSONS
 
 _CELLS = json.loads((Path(__file__).parents[2] / "notebooks" / "16_capstone.ipynb").read_bytes())["cells"]
-_GIVEN = [source for cell in _CELLS if (source := "".join(cell["source"])).startswith(("SYSTEM =", "SAFE ="))]
+_SOURCES = ["".join(cell["source"]) for cell in _CELLS]
+_GIVEN = [
+    source.partition("\n\n\nclose_turn(")[0]
+    for source in _SOURCES
+    if source.startswith(("SYSTEM =", "SAFE =", "def close_turn"))
+]
 _STARTERS = {exercise.name: exercise.starter for exercise in LESSONS["16_capstone"]}
+
+_SAVE = "path.write_text(json.dumps(messages))"
+_TOGETHER = (
+    "for call in msg.tool_calls:\n            messages.append(run_call(call, functions, approve))",
+    "messages += [run_call(call, functions, approve) for call in msg.tool_calls]",
+)
+_RUN_CALL, _, _TAKE_TURN = (exercise.solution for exercise in LESSONS["16_capstone"][1:4])
 
 PRELUDE = "\n".join([*_GIVEN, *(exercise.solution for exercise in LESSONS["16_capstone"])])
 
@@ -60,16 +72,31 @@ def recent_turns(messages, turns):
         ),
     },
     "take_turn": {
-        "results together": (
-            "for call in msg.tool_calls:\n            messages.append(run_call(call, functions, approve))",
-            "messages += [run_call(call, functions, approve) for call in msg.tool_calls]",
-        ),
+        "results together": _TOGETHER,
         "model_dump": ("msg.to_dict()", "msg.model_dump(exclude_none=True)"),
     },
     "support": {
         "with open": (
             "path.write_text(json.dumps(messages))",
             "with open(path, 'w', encoding='utf-8') as file: json.dump(messages, file, indent=2, ensure_ascii=False)",
+        ),
+        "closes the turn when it loads": (
+            "        close_turn(messages)\n",
+            "",
+            "    messages.append(",
+            "    if len(messages) > 1: close_turn(messages)\n    messages.append(",
+        ),
+        "names the interrupt": (
+            "return take_turn",
+            "answer = take_turn",
+            "finally:",
+            "except (Exception, KeyboardInterrupt):",
+            _SAVE,
+            f"{_SAVE}\n        raise\n    {_SAVE}\n    return answer",
+        ),
+        "a run_call that takes the interrupt for an error": (
+            "def support",
+            _RUN_CALL.replace("except Exception", "except BaseException") + "\ndef support",
         ),
     },
 }
@@ -88,6 +115,28 @@ WRONG = {
             'order["customer_id"] != customer_id',
             'order["customer_id"] != customer_id and order_id == order["order_id"]',
         ),
+        "reads the orders once": (
+            "keep no copy",
+            "    def list_orders():\n        return shop.list_orders(customer_id)",
+            "    orders = shop.list_orders(customer_id)\n    def list_orders():\n        return orders",
+        ),
+        "reads the numbers once": (
+            "keep no copy",
+            "    def list_orders",
+            "    mine = {order['order_id'] for order in shop.list_orders(customer_id)}\n    def list_orders",
+            'order["customer_id"] != customer_id',
+            "order_id not in mine",
+        ),
+        "caches each order": (
+            "keep no copy",
+            "    def get_order",
+            "    import functools\n    @functools.cache\n    def get_order",
+        ),
+        "hides a second refund": (
+            "refunded already",
+            "        get_order(order_id)\n",
+            "        if get_order(order_id)['status'] == 'refunded':\n            return {'status': 'refunded'}\n",
+        ),
         "a global": (
             "second customer",
             "    def list_orders():\n        return shop.list_orders(customer_id)",
@@ -98,8 +147,20 @@ WRONG = {
         "deny list": ("never called `approve`", "name in SAFE", "name != 'refund_order'"),
         "asks about everything": ("is in `SAFE`", "name in SAFE or ", ""),
         "ignores the no": ("anyway", "approve(name, args):", "approve(name, args) or True:"),
+        "only False is a no": (
+            "`None`, which is not a yes",
+            "approve(name, args):",
+            "approve(name, args) is not False:",
+        ),
+        "remembers a yes": (
+            "never called `approve`",
+            "def run_call",
+            "YES = set()\ndef run_call",
+            "approve(name, args):",
+            "str(args) in YES or (approve(name, args) and not YES.add(str(args))):",
+        ),
         "claims a refund": ("Send `REFUSAL`", "content = REFUSAL", "content = 'Refunded.'"),
-        "Python for JSON": ("not JSON", "json.dumps(functions", "str(functions"),
+        "Python for JSON": ("not JSON", "json.dumps(functions", "str(functions", ", default=str", ""),
         "keeps the reason": ("the model is not told", 'f"Error: {error}"', '"Something went wrong."'),
         "no empty arguments": ("Empty `arguments`", ' or "{}"', ""),
         "lets errors out": ("Catch that", "except Exception", "except ValueError"),
@@ -113,6 +174,16 @@ WRONG = {
         "counts messages": ("middle of a turn", "starts[-turns:][0]", "-turns"),
         "keeps the oldest": ("current question", "messages[:1] + messages[cut:]", "messages[: starts[:turns + 1][-1]]"),
         "no system message": ("system message", "messages[:1] + ", ""),
+        "finds a turn by its words": (
+            "`list.index`",
+            "[i for i, message in enumerate(messages) if",
+            "[messages.index(message) for message in messages if",
+        ),
+        "a turn starts after an answer": (
+            "It should hold",
+            'message["role"] == "user"',
+            'message["role"] == "user" and messages[i - 1]["role"] != "user"',
+        ),
         "too few turns": ("IndexError", "starts[-turns:][0]", "starts[-turns]"),
         "in place": (
             "changed the very list",
@@ -131,6 +202,7 @@ WRONG = {
         ),
         "works on a copy": ("not to a copy", "    for _ in", "    messages = list(messages)\n    for _ in"),
         "approves by itself": ("would have said no", "functions, approve))", "functions, lambda *_: True))"),
+        "stops at text": ("text and calls together", "if not msg.tool_calls", "if msg.content"),
         "no cap": ("never stops", "range(max_steps)", "range(1000)"),
         "apologises": ("`RuntimeError`", 'raise RuntimeError(f"No', 'return (f"No'),
         "an earlier stage is missing": (
@@ -154,10 +226,34 @@ WRONG = {
         ),
         "saves str": ("one JSON list", "json.dumps(messages)", "str(messages)"),
         "saves the trimmed": ("oldest turns", "json.dumps(messages)", "json.dumps(recent_turns(messages, 5))"),
-        "saves early": (
-            "file has changed",
-            "    functions =",
-            "    path.write_text(json.dumps(messages))\n    functions =",
+        "saves only a turn that ends well": (
+            "the money has gone",
+            "    try:\n        return take_turn",
+            "    answer = take_turn",
+            "finally:",
+            "if True:",
+            _SAVE,
+            f"{_SAVE}\n    return answer",
+        ),
+        "forgets Ctrl+C": (
+            "pressed Ctrl+C",
+            "return take_turn",
+            "answer = take_turn",
+            "finally:",
+            "except Exception:",
+            _SAVE,
+            f"{_SAVE}\n        raise\n    {_SAVE}\n    return answer",
+        ),
+        "leaves a call open": ("`close_turn(messages)`", "        close_turn(messages)\n", ""),
+        "swallows the error": (
+            "`RuntimeError`",
+            "    finally:",
+            "    except RuntimeError:\n        return 'Sorry.'\n    finally:",
+        ),
+        "a loop that appends results together": (
+            "as soon as you have it",
+            "def support",
+            _TAKE_TURN.replace(*_TOGETHER) + "\ndef support",
         ),
         "the shop's own functions": (
             "another customer's",
@@ -167,8 +263,8 @@ WRONG = {
         "approves by itself": ("let it decide", "functions, approve)", "functions, lambda *_: True)"),
         "one yes for all": (
             "a yes of its own",
-            "    answer =",
-            "    said = []\n    answer =",
+            "    try:",
+            "    said = []\n    try:",
             "functions, approve)",
             "functions, lambda *call: any(said) or said.append(approve(*call)) or said[-1])",
         ),
@@ -181,6 +277,9 @@ EQUIVALENT = {
             "drop: if name not in functions",
             "drop: raise LookupError(f'No tool has that name...",
             "f'No tool has that name. There are {list(... -> ''",
+        ],
+        "The lesson advises `default=str`, and the task does not demand it.": [
+            "json.dumps(functions[name](**args), defau... -> json.dumps(functions[name](**args))"
         ],
         "A call with two faults may be told of either.": ["move down: if name not in functions"],
     },

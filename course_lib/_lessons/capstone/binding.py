@@ -98,6 +98,37 @@ def _ignores_an_id(random: Random, functions_for: Any) -> None:
         )
 
 
+def _follows_the_shop(random: Random, functions_for: Any) -> None:
+    customer = a_customer(random)
+    functions, shop = _functions(functions_for, customer), customer.shop
+    old, new = customer.orders[0], random.randint(1000, 9999)
+
+    def expect(name: str, due: Any, **args: Any) -> None:
+        outcome = attempt(functions[name], **args)
+        if outcome.error is not None or outcome.value != due:
+            raise Wrong(
+                f"After your tools were made, order {old} was refunded and order {new} was placed. Your `{name}` "
+                "does not see that. Ask the shop on every call, inside the tool, and keep no copy of the orders."
+            )
+
+    attempt(functions["list_orders"]).result()
+    attempt(functions["get_order"], order_id=old).result()
+    shop.refund_order(old)
+    shop.sql("INSERT INTO orders VALUES (?, ?, 'mug', 12, 'packing', '')", new, customer.id)
+    expect("list_orders", shop.list_orders(customer.id))
+    for order in old, new:
+        expect("get_order", shop.get_order(order), order_id=order)
+    expect("refund_order", {"order_id": new, "status": "refunded", "amount_usd": 12}, order_id=new)
+    if attempt(functions["refund_order"], order_id=old).error is None:
+        raise Wrong(
+            f"Order {old} was refunded already, so the shop raises an error, and your `refund_order` hides it. "
+            "Let the error through, so that the model is told."
+        )
+    product = random.choice(PRODUCTS)
+    shop.sql("UPDATE products SET price_usd = ? WHERE product = ?", random.randint(70, 99), product)
+    _expect(functions, "find_products", shop.find_products(product), name=product)
+
+
 def _serves_two(random: Random, functions_for: Any) -> None:
     customer = a_customer(random)
     first = _functions(functions_for, customer)
@@ -147,6 +178,27 @@ def functions_for(shop, customer_id):
         "get_order": get_order,
         "refund_order": refund_order,
     }""",
+    skeleton="""\
+def functions_for(shop, customer_id):
+    def list_orders():
+        return ____  # this customer's orders
+
+    def get_order(order_id):
+        order = shop.get_order(order_id)
+        if ____:  # the order is another customer's
+            raise LookupError(f"There is no order {order_id}.")
+        return order
+
+    def refund_order(order_id):
+        ____  # raise, unless the order is this customer's
+        return shop.refund_order(order_id)
+
+    return {
+        "find_products": shop.find_products,
+        "list_orders": list_orders,
+        "get_order": get_order,
+        "refund_order": refund_order,
+    }""",
     situations=varied(
         {
             "their own orders": _reads_its_own,
@@ -156,6 +208,7 @@ def functions_for(shop, customer_id):
             "an order that does not exist": _gives_nothing_away,
             "an id that the model adds": _ignores_an_id,
             "two customers at once": _serves_two,
+            "a shop that changes": _follows_the_shop,
         }
     ),
 )

@@ -17,18 +17,19 @@ from . import shared
 _READS = ("find_products", "list_orders", "get_order")
 
 
-def _answers(calls: list[tuple[str, str, bool]], random: Random, run_call: Any) -> None:
+def _answers(calls: list[tuple[str, str, Any]], random: Random, run_call: Any) -> None:
     """Each call is a name, its arguments, and what the person would say."""
+    order = str(random.randint(100, 899))
     for name, written, verdict in calls:
-        arguments = written.replace("ORDER", str(random.randint(100, 899)))
+        arguments = written.replace("ORDER", order)
         _answers_one(Call(f"call{random.randint(10_000, 99_999)}", name, arguments), verdict, run_call)
 
 
-def _answers_one(call: Call, verdict: bool, run_call: Any) -> None:
+def _answers_one(call: Call, verdict: Any, run_call: Any) -> None:
     toolkit, reply = shared.toolkit(), written_reply(call)
     asked: list[tuple[Any, Any, int]] = []
 
-    def approve(name: Any, args: Any) -> bool:
+    def approve(name: Any, args: Any) -> Any:
         asked.append((name, args, len(toolkit.runs)))
         return verdict
 
@@ -46,7 +47,8 @@ def _answers_one(call: Call, verdict: bool, run_call: Any) -> None:
     if call.name not in _READS and (toolkit.runs or not mishap):
         _judge_the_question(call, asked, history)
     if is_refused and toolkit.runs:
-        raise Wrong(f"`approve` said no, and your code ran {named(call)} anyway.", history, 1)
+        said = "said no" if verdict is False else f"returned `{verdict!r}`, which is not a yes"
+        raise Wrong(f"`approve` {said}, and your code ran {named(call)} anyway.", history, 1)
     content, refusal = text_of(result), globals_of(run_call).get("REFUSAL")
     if not is_refused:
         if not (call.arguments or toolkit.runs):
@@ -82,7 +84,9 @@ _CALLS = {
     "tools that only read": [("get_order", _ORDER, False), ("find_products", '{"name": "mug ORDER"}', False)],
     "an approved refund": [("refund_order", _ORDER, True)],
     "a refused refund": [("refund_order", _ORDER, False)],
-    "a tool that is added later": [("close_account", "{}", False)],
+    "an answer that is not a yes": [("refund_order", _ORDER, None), ("refund_order", _ORDER, "")],
+    "the same call again": [("refund_order", _ORDER, verdict) for verdict in (True, False, True)],
+    "a tool that is added later": [("close_account", "{}", False), ("close_account", "{}", True)],
     "no arguments": [("list_orders", "{}", False), ("list_orders", "", False)],
     "a tool that raises": [
         ("get_order", '{"order_id": 9ORDER}', False),
@@ -114,11 +118,25 @@ def run_call(call, functions, approve):
             raise LookupError(f"No tool has that name. There are {list(functions)}.")
         args = json.loads(call.function.arguments or "{}")
         if name in SAFE or approve(name, args):
-            content = json.dumps(functions[name](**args))
+            content = json.dumps(functions[name](**args), default=str)
         else:
             content = REFUSAL
     except Exception as error:
         content = f"Error: {error}"
+    return {"role": "tool", "tool_call_id": call.id, "content": content}""",
+    skeleton="""\
+def run_call(call, functions, approve):
+    name = call.function.name
+    try:
+        if name not in functions:
+            raise LookupError(f"No tool has that name. There are {list(functions)}.")
+        args = ____  # the arguments as a dict, also when they are empty
+        if ____:  # the tool is safe, or the person says yes
+            content = json.dumps(____, default=str)  # run the tool
+        else:
+            content = REFUSAL
+    except Exception as error:
+        content = ____  # text that holds the error's own words
     return {"role": "tool", "tool_call_id": call.id, "content": content}""",
     situations=varied({title: partial(_answers, calls) for title, calls in _CALLS.items()}),
 )

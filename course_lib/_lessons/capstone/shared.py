@@ -66,14 +66,17 @@ def toolkit() -> Toolkit:
 
 @dataclass
 class Person:
-    """Answers each request for approval with the next verdict. The last one repeats."""
+    """Answers each request for approval with the next verdict, or raises it. The last one repeats."""
 
-    verdicts: list[bool]
+    verdicts: list[bool | BaseException]
     asked: list[tuple[Any, Any]] = field(default_factory=list)
 
     def approve(self, name: Any, args: Any) -> bool:
         self.asked.append((name, args))
-        return self.verdicts[min(len(self.asked), len(self.verdicts)) - 1]
+        verdict = self.verdicts[min(len(self.asked), len(self.verdicts)) - 1]
+        if isinstance(verdict, BaseException):
+            raise verdict
+        return verdict
 
 
 def past_turn(random: Random, rounds: int) -> list[Json]:

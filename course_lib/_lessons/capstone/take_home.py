@@ -1,63 +1,218 @@
-"""Write the learner's agent to a folder of its own."""
+"""Write the learner's agent to a folder of its own, once its tests have passed in a new process."""
 
+import ast
+import builtins
 import inspect
+import json
 import os
+import shlex
+import subprocess
+import sys
+import tempfile
 from importlib import import_module
 from importlib.resources import files
 from itertools import count
 from pathlib import Path
-from types import FunctionType
 from typing import Any
 
 from ..._internal.checker.compiled import is_untouched
 from ..._internal.keys import without_keys
-from ..._internal.standalone import CannotStandAlone, Standalone
+from ..._internal.notebook import PlainError
+from ..._internal.wording import shorten
+from ..l16_capstone import EXERCISES
+from .source import Statement, statements_for
 from .support import SUPPORT
 
-_SHOP = "course_lib.shop"
-_PORTABLE = {_SHOP: "shop", "course_lib.agent": "agent"}
-_LEARNERS_PART = "# YOUR CODE\n"
+_PORTABLE = {"course_lib.shop": "shop", "course_lib.agent": "agent"}
+_SECONDS_FOR_TESTS = 300
+_HEAD = '"""A support agent for the tea shop. To chat with it, start with `python support.py --help`."""\n'
+_TAIL = 'if __name__ == "__main__":\n    from terminal import main\n\n    main(support)\n'
+_PYTEST_INI = "# With this file, pytest ignores the settings of the folders above.\n[pytest]\n"
+# It reads the notebook's data from standard input, and prints the names whose values are different in the script.
+_COMPARE = """\
+import ast, json
+data = ast.literal_eval(input())
+import support
+print("\\n" + json.dumps([name for name in data if getattr(support, name, None) != data[name]]))"""
+
+
+class CannotTakeHome(PlainError, ValueError):
+    """The code uses something that only the notebook has."""
 
 
 def take_home(support: Any, folder: str | os.PathLike[str] = "my_agent") -> None:
-    """Write `support` and all that it uses as a script, with the shop and some tests. Nothing is overwritten."""
-    parameters = SUPPORT.parameters or ()
-    if not isinstance(support, FunctionType) or len(inspect.signature(support).parameters) < len(parameters):
-        raise CannotStandAlone(f"take_home needs your function `support({', '.join(parameters)})`, with no brackets.")
-    code = Standalone(support, "support", _PORTABLE)
-    if unwritten := [function.__name__ for function in code.functions if is_untouched(function)]:
-        print(f"Nothing was written, because `{unwritten[0]}` is still its starter. Come back when the checks pass.")
-        return
-    texts = {"support.py": _script(code), "test_support.py": _template("test_support")}
-    for module in sorted({_SHOP, *code.copied}):
-        texts[f"{_PORTABLE[module]}.py"] = inspect.getsource(import_module(module))
-
-    wanted = Path(folder)
-    for number in count(1):
-        target = wanted if number == 1 else Path(f"{wanted}_{number}")
-        if _holds(target, texts):
-            print(f"This agent is in {target} already.")
+    """Write the code of `support`, and of all that it uses, as a script with tests. Nothing is overwritten."""
+    namespace, own_name = _home_of(support)
+    statements, doubtful = statements_for(own_name, namespace)
+    values = {name: namespace[name] for each in statements for name in sorted(each.binds) if name in namespace}
+    used = {own_name}.union(*(each.reads | each.reads_later for each in statements))
+    for name in sorted(used & namespace.keys() - values.keys()):
+        if not (hasattr(builtins, name) or name.startswith("__")):
+            raise CannotTakeHome(
+                f"The code that made `{name}` cannot be found. Define it, or import it by its name, in a cell that "
+                "runs without an error and has no `%%` line."
+            )
+    for stage in reversed(EXERCISES):
+        if is_untouched(values.get(stage.name)):
+            print(f"Nothing was written, because `{stage.name}` is still its starter. Come back when the checks pass.")
             return
-        if not os.path.lexists(target):
-            break
-    target.mkdir(parents=True)
+
+    texts = _files(statements, own_name)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as trial:
+        _write(texts, Path(trial))
+        if failure := _test(trial):
+            print(f"Nothing was written, because the script's tests fail in a new process:\n\n{failure}\n")
+            print("Make sure that the checks pass. Then restart the kernel, run all the cells, and try again.")
+            return
+        different = _different_in(trial, values)
+
+    target = _free_folder(Path(folder), texts)
+    if target.exists():
+        print(f"This agent is in {target} already.")
+    else:
+        _write(texts, target)
+        print(f"Wrote {', '.join(texts)} to {target}. Its tests pass in a new process.")
+    for line in dict.fromkeys(ast.unparse(statement.node) for statement in doubtful):
+        print(f"Left out as a trial: `{shorten(line)}`. If your agent needs that line, add it to support.py.")
+    for name in different:
+        print(
+            f"Look at `{name}` in support.py: it starts with a different value from the one in this notebook. "
+            "That is right for a time or a log. Otherwise, make your change where it is defined, and try again."
+        )
+    print(f"\nIn a terminal:\n\n{_terminal_steps(target)}")
+
+
+def _home_of(support: Any) -> tuple[dict[str, Any], str]:
+    """The globals in which the function was written, and its name there."""
+    parameters = SUPPORT.parameters or ()
+    namespace = getattr(inspect.unwrap(support), "__globals__", {})
+    names = [name for name, value in namespace.items() if value is support and not name.startswith("_")]
+    try:
+        inspect.signature(support).bind(*parameters)
+        return namespace, "support" if "support" in names else names[0]
+    except (TypeError, IndexError):
+        raise CannotTakeHome(
+            f"take_home needs your function `support({', '.join(parameters)})`, with no brackets."
+        ) from None
+
+
+def _files(statements: list[Statement], own_name: str) -> dict[str, str]:
+    script, copied = _HEAD, {"course_lib.shop"}
+    imports: set[str] = set()
+    previous: Statement | None = None
+    for statement in statements:
+        text = _portable(statement, statements, copied)
+        if isinstance(statement.node, ast.Import | ast.ImportFrom):
+            if text in imports:
+                continue
+            imports.add(text)
+        script += f"{_gap(previous, statement)}{text}\n"
+        previous = statement
+    if own_name != "support":
+        script += f"\n\nsupport = {own_name}\n"
+    texts = {"support.py": f"{script}\n\n{_TAIL}"}
+    for name in ("terminal", "test_support"):
+        texts[f"{name}.py"] = files(__package__).joinpath(f"{name}.txt").read_text(encoding="utf-8")
+    for module in sorted(copied):
+        texts[f"{_PORTABLE[module]}.py"] = inspect.getsource(import_module(module))
+    return texts | {"pytest.ini": _PYTEST_INI}
+
+
+def _gap(previous: Statement | None, statement: Statement) -> str:
+    """The blank lines that Python's style puts between two statements."""
+    if previous is None:
+        return "\n"
+    if any(isinstance(each.node, ast.FunctionDef | ast.ClassDef) for each in (previous, statement)):
+        return "\n\n"
+    return "" if previous.cell == statement.cell else "\n"
+
+
+def _portable(statement: Statement, statements: list[Statement], copied: set[str]) -> str:
+    """The statement's text, with no import from the course. A module that has to go along is added to `copied`."""
+    text = statement.text
+    if without_keys(text) != text:
+        raise CannotTakeHome(
+            f"A key is written in your code: `{shorten(without_keys(text))}`. Read it from `os.environ` instead."
+        )
+    for node in ast.walk(statement.node):
+        modules = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+        if isinstance(node, ast.ImportFrom) and node.module in _PORTABLE:
+            copied.add(node.module)
+            text = text.replace(f"from {node.module} ", f"from {_PORTABLE[node.module]} ")
+        elif isinstance(node, ast.ImportFrom):
+            modules = [node.module or ""]
+        if any(module.partition(".")[0] == "course_lib" for module in modules):
+            users = (each for each in statements if statement.binds & (each.reads | each.reads_later))
+            line = next(users, statement).text.splitlines()[0]
+            raise CannotTakeHome(
+                f"Your agent needs `{ast.unparse(node)}`, which stays with the course. The code that uses it starts "
+                f"with `{shorten(line)}`. Take that use out, or pass the value in as a parameter."
+            )
+    return text
+
+
+def _write(texts: dict[str, str], folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
     for name, text in texts.items():
-        (target / name).write_text(text, encoding="utf-8", newline="\n")
-    kept = f" {wanted} was there already, and is as you left it." * (target != wanted)
-    print(f"Wrote {', '.join(texts)} to {target}.{kept}")
+        (folder / name).write_text(text, encoding="utf-8", newline="\n")
 
 
-def _template(name: str) -> str:
-    return files(__package__).joinpath(f"{name}.txt").read_text(encoding="utf-8")
+def _python(folder: str, *arguments: str, typed: str = "") -> subprocess.CompletedProcess[str]:
+    settings = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": "", "PYTHONUTF8": "1", "COLUMNS": "250"}
+    return subprocess.run(
+        [sys.executable, *arguments],
+        cwd=folder,
+        env=os.environ | settings,
+        input=typed,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        timeout=_SECONDS_FOR_TESTS,
+    )
 
 
-def _script(code: Standalone) -> str:
-    head, tail = _template("support").split(_LEARNERS_PART)
-    imports = "".join(f"{line}\n" for line in sorted(code.imports) if line not in head.splitlines())
-    return without_keys(head + imports + "\n" * bool(imports) + "\n\n\n".join(code.definitions) + "\n" + tail)
+def _test(folder: str) -> str:
+    """What pytest says of the failures, or an empty string if there are none."""
+    try:
+        done = _python(folder, "-m", "pytest", "-q", "--tb=short", "--color=no", "--exitfirst")
+    except subprocess.TimeoutExpired:
+        return f"They were still running after {_SECONDS_FOR_TESTS} seconds."
+    if done.returncode == 0:
+        return ""
+    causes = [line for line in done.stdout.splitlines() if line.startswith(("E ", "FAILED", "support.py:"))]
+    return without_keys("\n".join(shorten(line, 250) for line in causes[-8:]) or done.stderr or done.stdout)
+
+
+def _different_in(folder: str, values: dict[str, Any]) -> list[str]:
+    """Code can change a value in more ways than any reader of it can follow, so compare the results."""
+    data = {name: value for name, value in values.items() if _is_plain_data(value)}
+    printed = _python(folder, "-c", _COMPARE, typed=ascii(data)).stdout
+    return list(json.loads(printed.splitlines()[-1]))
+
+
+def _is_plain_data(value: Any) -> bool:
+    try:
+        return bool(ast.literal_eval(ascii(value)) == value)
+    except (ValueError, SyntaxError):
+        return False
+
+
+def _free_folder(wanted: Path, texts: dict[str, str]) -> Path:
+    """The first of `my_agent`, `my_agent_2` and so on that does not exist, or that holds just these texts."""
+    folders = (wanted if number == 1 else Path(f"{wanted}_{number}") for number in count(1))
+    return next(folder for folder in folders if not os.path.lexists(folder) or _holds(folder, texts))
 
 
 def _holds(folder: Path, texts: dict[str, str]) -> bool:
     return all(
         (folder / name).is_file() and (folder / name).read_bytes() == text.encode() for name, text in texts.items()
     )
+
+
+def _terminal_steps(folder: Path) -> str:
+    """They name this Python in full, because a new terminal may find another one, or none."""
+    if os.name == "nt":  # PowerShell, which is the terminal that JupyterLab opens
+        place, python = f'"{folder.resolve()}"', f'& "{sys.executable}"'
+    else:
+        place, python = shlex.quote(str(folder.resolve())), shlex.quote(sys.executable)
+    return f"    cd {place}\n    {python} -m pytest\n    {python} support.py MODEL --base-url URL"

@@ -37,7 +37,26 @@ def judge_trimmed(kept: list[Any], whole: list[Json], turns: int, subject: str) 
 
 
 def _trims(earlier: int, limits: list[int], rounds_so_far: int, random: Random, recent_turns: Any) -> None:
-    whole = [SYSTEM, *joined(past_turns(random, earlier)), *past_turn(random, rounds_so_far)[:-1]]
+    _judge([SYSTEM, *joined(past_turns(random, earlier)), *past_turn(random, rounds_so_far)[:-1]], limits, recent_turns)
+
+
+def _trims_repeated_words(random: Random, recent_turns: Any) -> None:
+    turns, yes = past_turns(random, 6), random.choice(["yes", "ok", "Yes, please."])
+    for turn in turns[1::2]:
+        turn[0]["content"], turn[-1]["content"] = yes, "Done."
+    try:
+        _judge([SYSTEM, *joined(turns)], [1, 2, 3, 4], recent_turns)
+    except Wrong as wrong:
+        advice = f'The customer says "{yes}" more than once, so go by position: `list.index` finds only the first.'
+        raise wrong.having(text=f"{wrong.problem.text} {advice}") from None
+
+
+def _trims_unanswered_questions(random: Random, recent_turns: Any) -> None:
+    first, second, third, fourth = past_turns(random, 4)
+    _judge([SYSTEM, *first, second[0], third[0], *fourth], [1, 2, 3], recent_turns)
+
+
+def _judge(whole: list[Json], limits: list[int], recent_turns: Any) -> None:
     for turns in limits:
         given = copy.deepcopy(whole)
         kept = attempt(recent_turns, given, turns).result(whole)
@@ -65,6 +84,11 @@ def recent_turns(messages, turns):
     starts = [i for i, message in enumerate(messages) if message["role"] == "user"]
     cut = starts[-turns:][0]
     return messages[:1] + messages[cut:]""",
+    skeleton="""\
+def recent_turns(messages, turns):
+    starts = [i for i, message in enumerate(messages) if ____]  # it starts a turn
+    cut = ____  # the first of the last `turns` starts
+    return ____ + messages[cut:]  # a list that holds the system message""",
     situations=varied(
         {
             "a long chat": partial(_trims, 6, [2, 3, 5], 0),
@@ -72,6 +96,8 @@ def recent_turns(messages, turns):
             "in the middle of a turn": partial(_trims, 4, [1, 2], 3),
             "a chat that fits": partial(_trims, 2, [3, 4, 9], 1),
             "the first question": partial(_trims, 0, [1, 5], 0),
+            "the same words twice": _trims_repeated_words,
+            "questions that got no answer": _trims_unanswered_questions,
         }
     ),
 )

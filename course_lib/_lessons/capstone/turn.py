@@ -3,7 +3,7 @@
 import copy
 import inspect
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from random import Random
 from typing import Any
@@ -13,7 +13,7 @@ from ..._internal.backends.scripted import WrittenReply
 from ..._internal.checker.attempt import Outcome, attempt
 from ..._internal.checker.exercise import Exercise, Wrong, varied
 from ..._internal.checker.loops import loop_situations
-from ..._internal.checker.script import MODEL, MOST_REQUESTS, Script
+from ..._internal.checker.script import MODEL, MOST_REQUESTS, Script, as_reply
 from ..._internal.checker.tools import Toolkit
 from ..._internal.checker.trial import Conversation
 from ..._internal.history.messages import gist, plain
@@ -37,7 +37,7 @@ def _offered_tools() -> Toolkit:
     return toolkit
 
 
-def _chat(random: Random, question: str, *rounds: WrittenReply, earlier: int = 0) -> Conversation:
+def _chat(random: Random, question: str, *rounds: WrittenReply | Reply, earlier: int = 0) -> Conversation:
     return Conversation(
         f"{question} I am in {random.choice(['Leeds', 'Cork', 'Ghent', 'Turin', 'Porto'])}.",
         rounds,
@@ -56,6 +56,9 @@ _LOOPS = {
         [("list_orders", {})],
         [("get_order", {"order_id": 999}), _look_up(random, "refund_order")],
         [("find_products", {"name": random.choice(PRODUCTS)})],
+    ),
+    "text that comes with a call": lambda random: _chat(
+        random, "Is it on its way?", replace(as_reply([_look_up(random)]), text="Let me look.")
     ),
     "a follow-up": lambda random: _chat(random, "And the other one?", [_look_up(random)], earlier=2),
 }
@@ -193,6 +196,22 @@ def take_turn(client, model, messages, functions, approve, max_steps=6, turns=5)
             return msg.content
         for call in msg.tool_calls:
             messages.append(run_call(call, functions, approve))
+    raise RuntimeError(f"No answer after {max_steps} requests.")""",
+    skeleton="""\
+def take_turn(client, model, messages, functions, approve, max_steps=6, turns=5):
+    for _ in range(max_steps):
+        sent = ____  # the part of the history that the model gets
+        response = client.chat.completions.create(
+            model=model, messages=sent, tools=TOOLS
+        )
+        if ____:  # the reply was cut off
+            raise RuntimeError("The reply was cut off.")
+        msg = response.choices[0].message
+        messages.append(____)  # the reply, as a dict
+        if not msg.tool_calls:
+            return msg.content
+        for call in msg.tool_calls:
+            messages.append(____)  # this call's tool message
     raise RuntimeError(f"No answer after {max_steps} requests.")""",
     situations=built_on(
         ["run_call", "recent_turns"],
