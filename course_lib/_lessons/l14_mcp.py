@@ -25,12 +25,12 @@ def track_parcel(parcel_id: int) -> dict[str, Any]:
     """Say where a parcel is."""
     if parcel_id < 0:
         raise LookupError(f"Parcel {parcel_id} is with another courier.")
-    return {"parcel_id": parcel_id, "depot": "Leeds"}
+    return {"parcel_id": parcel_id, "depot": "Leeds", "last_error": "Unknown street"}
 
 
 def free_slots(town: str, days: int) -> list[str]:
     """List the times at which a parcel can be delivered."""
-    return [f"{town}, day {day}, at {8 + day}:00" for day in range(1, days + 1)]
+    return [f"{town}, at {8 + day // 2}:00" for day in range(days, 0, -1)]
 
 
 def opening_hours() -> str:
@@ -132,7 +132,7 @@ def _judge_result(call: Call, result: Any, history: list[Any]) -> None:
         )
     texts = [block.text for block in result.content]
     whole = "\n".join(texts)
-    if sent == _FAILED * result.is_error + whole:
+    if sent == (_FAILED + whole if result.is_error else whole):
         return
     if "TextContent(" in sent:
         problem = "This is Python's printout of the result's objects. Send only the `text` of each block."
@@ -157,7 +157,7 @@ def _parcel(random: Random, sign: int = 1) -> tuple[str, dict[str, Any]]:
 
 
 def _slots(random: Random) -> tuple[str, dict[str, Any]]:
-    return "free_slots", {"town": random.choice(["York", "Bath", "Hull", "Ely"]), "days": random.randint(2, 4)}
+    return "free_slots", {"town": random.choice(["York", "Bath", "Hull", "Ely"]), "days": random.randint(3, 5)}
 
 
 def _asking(random: Random, *rounds: Any) -> Conversation:
@@ -211,6 +211,25 @@ async def mcp_agent(client, model, messages, session):
             result = await session.call_tool(call.function.name, arguments)
             text = "\\n".join(block.text for block in result.content)
             if result.is_error:
+                text = "Error: " + text
+            messages.append({"role": "tool", "tool_call_id": call.id, "content": text})""",
+    skeleton="""\
+async def mcp_agent(client, model, messages, session):
+    listing = ____  # ask the session for its tools, and wait
+    tools = [as_schema(tool) for tool in listing.tools]
+    while True:
+        response = await client.chat.completions.create(
+            model=model, messages=messages, tools=tools
+        )
+        msg = response.choices[0].message
+        messages.append(msg)
+        if not msg.tool_calls:
+            return msg.content
+        for call in msg.tool_calls:
+            arguments = json.loads(call.function.arguments)
+            result = ____  # have the session run the call, and wait
+            text = ____  # the text of every block, joined
+            if ____:  # the call failed
                 text = "Error: " + text
             messages.append({"role": "tool", "tool_call_id": call.id, "content": text})""",
     situations=varied({title: partial(_judge, drawn) for title, drawn in _CONVERSATIONS.items()}),

@@ -70,6 +70,13 @@ WRONG = {
         "the objects' printout": ("printout", _JOINED, "str(result.content)"),
         "blocks run together": ("joins them another way", '"\\n".join', '"".join'),
         "blocks as JSON": ("joins them another way", _JOINED, "json.dumps([block.text for block in result.content])"),
+        "drops repeated blocks": ("joins them another way", _JOINED, '"\\n".join({b.text: 1 for b in result.content})'),
+        "sorts the blocks": ("joins them another way", _JOINED, '"\\n".join(sorted(b.text for b in result.content))'),
+        "looks for words of failure": (
+            "This call worked",
+            "if result.is_error",
+            "if result.is_error or 'error' in text",
+        ),
         "failure not marked": ("nothing tells the model", "if result.is_error", "if False"),
         "everything marked": ("This call worked", "if result.is_error", "if True"),
         "reason dropped": ("the server's reason", '"Error: " + text', '"Error: it failed"'),

@@ -1,18 +1,22 @@
 """Lesson 14's server is a real process. It starts where Windows would refuse it, and never outlives its cell."""
 
 import asyncio
+import json
 import re
+import sys
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import psutil
 import pytest
 from jupyter_client.manager import start_new_kernel
 from lesson_files import cells_of, read
-from mcp import Client
+from mcp import Client, StdioServerParameters
 from mcp.server import MCPServer
 from support import ROOT
 
+from course_lib import scripted_async, watch
 from course_lib._internal.checker.tools import Toolkit
 from course_lib._lessons.l14_mcp import CourierSession, free_slots, opening_hours, track_parcel
 
@@ -20,6 +24,7 @@ SOURCES = [cell.source for cell in cells_of(read("14_mcp"), "code")]
 SERVER_CELL = next(source for source in SOURCES if source.startswith("%%writefile"))
 SESSION_CELL = next(source for source in SOURCES if "def shop_session" in source)
 SECONDS = 120
+KITCHEN = Path(__file__).with_name("kitchen_server.py")
 
 
 class Kernel:
@@ -63,11 +68,13 @@ def in_a_session(last_line):
     return f"async with shop_session() as session:\n    print('OPEN', flush=True)\n    {last_line}"
 
 
+@pytest.mark.slow
 def test_the_server_starts_only_thanks_to_errlog(kernel):
     assert kernel.run(SESSION_CELL.replace(", errlog=None", "")) == "UnsupportedOperation"
     assert kernel.run(SESSION_CELL) is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("last_line", "error"), [("await session.list_tools()", None), ("1 / 0", "ExceptionGroup")], ids=["end", "error"]
 )
@@ -78,6 +85,7 @@ def test_the_server_ends_with_its_cell(kernel, last_line, error):
     assert kernel.servers() == []
 
 
+@pytest.mark.slow
 def test_the_server_ends_at_an_interrupt(kernel):
     running = []
 
@@ -99,6 +107,7 @@ def is_alive(process):
         return False
 
 
+@pytest.mark.slow
 def test_the_server_ends_when_the_kernel_is_killed(tmp_path):
     with lesson_kernel(tmp_path) as kernel:
         assert kernel.run("session = await shop_session().__aenter__()") is None
@@ -117,6 +126,37 @@ def test_the_servers_file_is_hidden_and_ignored():
     assert name in (ROOT / ".gitignore").read_text(encoding="utf-8").split()
 
 
+@pytest.mark.slow
+def test_the_general_agent_copes_with_all_that_the_specification_allows():
+    names = {"json": json, "re": re}
+    starts = ("def as_schema", "async def all_tools", "def block_text", "async def general_mcp_agent")
+    exec("\n".join(source.partition("\nTOOLS =")[0] for source in SOURCES if source.startswith(starts)), names)
+    due = {
+        "kitchen_get_recipe": "Steep for three minutes.",
+        "1_kitchen_get_recipe": "The other recipe.",
+        "show_" + "x" * 59: "[Left out, because it is not text: one image block]\n"
+        "[Left out, because it is not text: one resource block]\n[A link to file:///menu.pdf]",
+        "count_cups": '{"cups": 3}',
+        "burn_toast": "Error: The toaster is off.",
+        "wash_up": "Error: no result came back. The tool may have run. Unknown tool: wash_up",
+    }
+    client, model = scripted_async([[(name, {}) for name in due], "Enjoy."])
+    messages = [{"role": "user", "content": "Make tea."}]
+
+    async def talk():
+        async with Client(StdioServerParameters(command=sys.executable, args=[str(KITCHEN)])) as session:
+            with watch(client) as run:
+                return await names["general_mcp_agent"](client, model, messages, session), run
+
+    answer, run = asyncio.run(talk())
+    assert answer == "Enjoy."
+    assert [message["content"] for message in messages[2:-1]] == list(due.values())
+    offered = [tool["function"] for tool in run.exchanges[0].request["tools"]]
+    assert [tool["name"] for tool in offered] == list(due)[:-1]
+    assert [tool["parameters"]["properties"] for tool in offered] == [{}] * 5
+
+
+@pytest.mark.slow
 def test_the_checks_session_answers_as_a_real_one_does():
     tools = [track_parcel, free_slots, opening_hours]
     calls = [

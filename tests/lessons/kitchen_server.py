@@ -1,0 +1,47 @@
+"""A stdio MCP server with each habit that the specification allows and the lesson's own server lacks."""
+
+import asyncio
+
+from mcp import MCPError, types
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+
+def text_file(text):
+    return types.EmbeddedResource(resource=types.TextResourceContents(uri="file:///recipe.txt", text=text))
+
+
+NOT_TEXT = [
+    types.ImageContent(data="AAAA", mime_type="image/png"),
+    types.EmbeddedResource(resource=types.BlobResourceContents(uri="file:///photo.png", blob="AAAA")),
+    types.ResourceLink(name="menu", uri="file:///menu.pdf"),
+]
+RESULTS = {
+    "kitchen.get_recipe": types.CallToolResult(content=[text_file("Steep for three minutes.")]),
+    "kitchen_get_recipe": types.CallToolResult(content=[text_file("The other recipe.")]),
+    "show_" + "x" * 100: types.CallToolResult(content=NOT_TEXT),
+    "count_cups": types.CallToolResult(content=[], structured_content={"cups": 3}),
+    "burn_toast": types.CallToolResult(content=[types.TextContent(text="The toaster is off.")], is_error=True),
+}
+
+
+async def list_tools(_context, params):
+    start = int(params.cursor) if params and params.cursor else 0
+    tools = [types.Tool(name=name, input_schema={"type": "object"}) for name in list(RESULTS)[start : start + 2]]
+    return types.ListToolsResult(tools=tools, next_cursor=str(start + 2) if start + 2 < len(RESULTS) else None)
+
+
+async def call_tool(_context, params):
+    if params.name not in RESULTS:
+        raise MCPError(types.INVALID_PARAMS, f"Unknown tool: {params.name}")
+    return RESULTS[params.name]
+
+
+async def main():
+    server = Server("kitchen", on_list_tools=list_tools, on_call_tool=call_tool)
+    async with stdio_server() as streams:
+        await server.run(*streams, server.create_initialization_options())
+
+
+if __name__ == "__main__":
+    asyncio.run(main())
