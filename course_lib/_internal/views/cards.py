@@ -19,7 +19,7 @@ _PAIR_COLOURS = ("204,121,167", "86,180,233", "230,159,0", "148,103,189")
 
 
 def card_html(card: Card) -> Html:
-    parts, place, faults = messages_in(card.message), place_of(card), card.faults[:MOST_FAULTS]
+    parts, place = messages_in(card.message), card.place
     role = shorten(dig(parts[0], "role"))  # that of Chat Completions, so that a result is green in every format
     colour = _ROLE_COLOURS.get(role, GREY)
     header = _json_fold(
@@ -27,28 +27,21 @@ def card_html(card: Card) -> Html:
         span(MONO, place, step=card.indexed_at, before="reply") if card.indexed_at else span(MONO, place),
         bold(title_of(card.message)),
         span("", card.author),
-        chip(html.AMBER, card.remark) if card.remark else "",
+        chip(html.AMBER, f"{card.source} reply" if card.source else card.share) if card.source or card.share else "",
         *(span("", chip(RED, bold(f"✗ {note}")), step=step) for step, note in card.notes),
     )
     unanswered = {key: at for at, fault in card.faults if fault.kind == "unanswered-call" for key in fault.call_ids}
-    marks = [
-        banner(
-            RED, title, html.prose(f"{fault.finding.problem} {fault.finding.fix}"), step=at, mark=f"{title} at {place}"
-        )
-        for at, fault in faults
-        if card.explains_faults and (title := f"✗ {fault.kind}")
-    ]
+    marks = []
+    for at, fault in card.faults[:MOST_FAULTS] if card.explains_faults else ():
+        words = html.prose(f"{fault.finding.problem} {fault.finding.fix}")
+        marks.append(banner(RED, f"✗ {fault.kind}", words, step=at, mark=f"✗ {fault.kind} at {place}"))
     margin = "5px 0 5px 18%" if is_from_the_model(card.message) else "5px 18% 5px 0"
     style = (
-        f"{tint(colour)}border:2px solid rgba({RED},{0.7 if faults else 0});border-left:5px solid rgb({colour});"
+        f"{tint(colour)}border:2px solid rgba({RED},{0.7 if card.faults else 0});border-left:5px solid rgb({colour});"
         f"border-radius:6px;padding:3px 10px 5px;overflow:auto;margin:{margin}"
     )
     body = [line for part in parts for line in _body(part, card, unanswered)]
     return div(style, header, *body, *marks, css_class="loop-card", step=card.step)
-
-
-def place_of(card: Card) -> str:
-    return "reply" if card.index is None else f"messages[{card.index}]"
 
 
 def title_of(entry: Any) -> str:
@@ -56,9 +49,8 @@ def title_of(entry: Any) -> str:
 
 
 def _body(message: Any, card: Card, unanswered: dict[str, int]) -> list[Html]:
-    if is_langchain(message) and (text_of(message) or message.get("tool_calls")):
-        asked = [folded_text(to_json(message["tool_calls"]), MONO)] if message.get("tool_calls") else []
-        return [div("", line) for line in [folded_text(text_of(message)), *asked]]
+    if is_langchain(message) and text_of(message) and not message.get("tool_calls"):
+        return [div("", folded_text(text_of(message)))]
     if dig(message, "role") is None or is_aside(message):
         return [div("", folded_text(to_json(message), MONO))]
     content, calls = message.get("content"), calls_of(message)
@@ -66,9 +58,7 @@ def _body(message: Any, card: Card, unanswered: dict[str, int]) -> list[Html]:
     is_blank = bool(thinking) or content in (None, "") or (content == [] and bool(calls))
     text = text_of(message) or ("" if is_blank else to_json(content)) or str(message.get("refusal") or "")
     if message["role"] == "tool":
-        return [
-            div("", _pair_chip(message.get("tool_call_id"), card), " ", folded_text(text, MONO) if text else "(empty)")
-        ]
+        return [div("", _pair_chip(message.get("tool_call_id"), card), " ", folded_text(text or "(empty)", MONO))]
     lines = [fold(span(SMALL, "thinking"), listing(thinking))] if thinking else []
     lines += [div("", folded_text(text or "(no content)"))] if text or not calls else []
     if (others := other_parts_of(message)) and (text_of(message) or thinking):
@@ -137,17 +127,11 @@ def request_html(line: RequestLine, most_tokens: int, is_all_above: bool) -> Htm
 
 
 def timing_html(timing: Timing, most_seconds: float) -> Html:
-    words, is_slowest = f"{timing.what} took {duration(timing.seconds)}.", timing.seconds == most_seconds
-    width = 12 * timing.seconds / (most_seconds or 1)
-    bar = span(f"{tint(html.AMBER, 0.9)}width:{width:.2f}em;height:7px;border-radius:4px")
-    line = html.row(
-        bold(words) if is_slowest else span("", words), bar, chip(html.AMBER, "slowest") if is_slowest else ""
-    )
-    return div(SMALL, line, css_class="loop-time", step=timing.step, mark=f"Slowest: {words}" if is_slowest else None)
-
-
-def duration(seconds: float) -> str:
-    return f"{seconds:.1f} s" if seconds >= 0.1 else f"{seconds * 1000:.0f} ms"
+    bar = span(f"{tint(html.AMBER, 0.9)}width:{12 * timing.seconds / (most_seconds or 1):.2f}em;height:7px")
+    if timing.seconds < most_seconds:
+        return div(SMALL, html.row(str(timing), bar), css_class="loop-time", step=timing.step)
+    line = html.row(bold(str(timing)), bar, chip(html.AMBER, "slowest"))
+    return div(SMALL, line, css_class="loop-time", step=timing.step, mark=f"Slowest: {timing}")
 
 
 def notice_html(notice: Notice) -> Html:

@@ -10,18 +10,13 @@ from ..history.run import Run
 from ..json_data import CHARACTERS_PER_TOKEN
 from ..notebook import in_browser, needs_full_course
 from ..wording import counted
-from .html import GREY, Html, bold, chip, columns, div, image, panel, spoken
+from .html import GREY, Html, bold, chip, columns, div, panel, spoken
 from .outputs import Live
 
 _BLUE, _ORANGE = "#0072b2", "#b84f00"
 # The figure is narrow, with its plots one above the other, so that a narrow page need not shrink its type.
 _INCHES = (4.6, 3.4)
 _LOOK: Any = {"font.size": 11.5, "svg.fonttype": "none", "svg.hashsalt": "the same ids each time"}
-
-
-def projected(first: int, overhead: int, rounds: int, result_tokens: int) -> list[int]:
-    """The size of each request, if every round adds a call and a result of the same size."""
-    return [first + number * (overhead + result_tokens) for number in range(rounds + 1)]
 
 
 def chart_svg(tokens: list[int]) -> bytes:
@@ -67,9 +62,8 @@ def _picture(tokens: list[int], price_per_million: float, *sources: str) -> Html
         f"A bar for each request, from {tokens[0]:,} tokens in the first to {tokens[-1]:,} in the last, "
         f"and a line for their running total, which reaches {sum(tokens):,}."
     )
-    chart = image(
-        f"data:image/svg+xml;base64,{b64encode(chart_svg(tokens)).decode()}", alt, "width:100%;max-width:32em"
-    )
+    address = f"data:image/svg+xml;base64,{b64encode(chart_svg(tokens)).decode()}"
+    chart = Html(f'<img src="{address}" alt="{alt}" style="width:100%;max-width:32em">')  # only numbers vary in it
     notes = (div("margin:4px 0", chip(GREY, source)) for source in sources)
     return columns((3, chart), (2, div("", bold(_summary(tokens, price_per_million)), " ", *notes)))
 
@@ -107,7 +101,7 @@ def explore_cost(run: Run, price_per_million: float) -> None:
     size = IntSlider(500, 0, 5000, 50, description="tokens in a result", continuous_update=False)
 
     def redraw(_change: object = None) -> None:
-        tokens = projected(first, call_tokens, rounds.value, size.value)
+        tokens = [first + number * (call_tokens + size.value) for number in range(rounds.value + 1)]
         source = f"estimated for {counted(rounds.value, 'round')} with results of {size.value:,} tokens"
         picture = _picture(tokens, price_per_million, source)
         live.draw(picture, spoken(_summary(tokens, price_per_million)))

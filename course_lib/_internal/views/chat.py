@@ -61,7 +61,7 @@ def _news(state: ChatState) -> str:
     if approval := state.approval:
         return f"May your agent run {approval.name} with {approval.arguments}? Approve or refuse."
     if state.is_busy:
-        return "Stopping before the next request…" if state.is_stopping else "Your agent is working…"
+        return "Your agent is working…" if state.stopped_at is None else "Stopping, after the current request or tool…"
     last = max((at for at, line in enumerate(state.lines) if line.kind == "user"), default=0)
     return " ".join(clipped(line.text) for line in state.lines[last:] if line.kind in ("agent", "error", "note"))
 
@@ -125,10 +125,6 @@ class _Chat:
     def _question(self, approval: Approval) -> Any:
         import ipywidgets as widgets
 
-        def enable() -> None:
-            for button in buttons:
-                button.disabled = False
-
         # Nothing is cut, since what a person approves has to be what they saw.
         arguments = listing(approval.arguments, limit=sys.maxsize)
         words = widgets.HTML(html.panel(bold(f"May your agent run {approval.name}?"), arguments, framed=False))
@@ -137,21 +133,14 @@ class _Chat:
         # They start disabled. The second click of a double click would otherwise answer a question that nobody read.
         for button in buttons:
             button.disabled = True
-        threading.Timer(_SECONDS_OF_A_DOUBLE_CLICK, enable).start()
+            threading.Timer(_SECONDS_OF_A_DOUBLE_CLICK, setattr, [button, "disabled", False]).start()
         return widgets.HBox([words, *buttons], _dom_classes=["loop-question"])
 
     def _draw(self) -> None:
         with self._drawing:
             state = self._state
             approval, is_busy = state.approval, state.is_busy
-            seen = (
-                is_busy,
-                state.is_stopping,
-                approval,
-                len(state.lines),
-                state.lines[-1:],
-                [*map(id, state.messages)],
-            )
+            seen = (is_busy, state.stopped_at, approval, list(state.lines), [*map(id, state.messages)])
             if seen == self._drawn:
                 return
             self._drawn = seen

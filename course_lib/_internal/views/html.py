@@ -55,10 +55,6 @@ def link(address: str, text: str) -> Html:
     return Html(f'<a href="{escape(address)}" style="text-decoration:underline">{_escaped(text)}</a>')
 
 
-def image(source: str, alt: str, style: str) -> Html:
-    return Html(f'<img src="{escape(source)}" alt="{escape(alt)}" style="{style}">')
-
-
 def tint(colour: str, strength: float = 0.13) -> str:
     return f"background-color:rgba({colour},{strength});"
 

@@ -27,7 +27,7 @@ _HEAD_OF_A_STILL = Html(
 class Live:
     """A picture with a row of controls under it, and the still that takes their place when the kernel is gone."""
 
-    def __init__(self, css_class: str = "", first_picture: str = "") -> None:
+    def __init__(self, css_class: str = "") -> None:
         import ipywidgets as widgets
         from IPython.display import publish_display_data
 
@@ -35,7 +35,7 @@ class Live:
         head = _head()
         self.layout, self._still_id = head.layout, ""
         self._controls: Any = None
-        self._picture = widgets.HTML(panel(first_picture, framed=False), layout=self.layout, style=head.style)
+        self._picture = widgets.HTML(layout=self.layout, style=head.style)
         classes = ["loop-live", *css_class.split()]
         self._box = widgets.VBox([head, self._picture], layout=self.layout, _dom_classes=classes)
         _LIVE.add(self._box)

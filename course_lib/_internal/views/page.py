@@ -10,8 +10,7 @@ from .timeline import Timeline
 
 
 def page_html(source: Run | list[Any]) -> str:
-    is_run = isinstance(source, Run)
-    timeline = Timeline.of_run(source, True) if isinstance(source, Run) else Timeline.of_messages(plain_history(source))
+    timeline = Timeline.of_run(source) if isinstance(source, Run) else Timeline.of_messages(plain_history(source))
     page, script = (Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("page.html", "stepper.js"))
-    before, after = page.replace("TITLE", "A tool-call run" if is_run else "A message history").split("PICTURE")
+    before, after = page.split("PICTURE")
     return before + timeline_html(timeline, is_whole=True) + after.replace("SCRIPT", script)

@@ -28,7 +28,7 @@ def timeline_html(timeline: Timeline, is_whole: bool = False, at: int | None = N
         items,
         div("margin-top:6px", bold(last.title), " ", last.text, css_class="loop-caption"),
         css_class="loop-run",
-        steps=to_json([[step.phase, step.title, step.text] for step in timeline.steps]) if can_step else None,
+        steps=to_json(timeline.steps) if can_step else None,
         at=at,
     )
 

@@ -86,16 +86,14 @@ class App:
             response = self.client.chat.completions.create(model=self.model, messages=self.messages, tools=TOOLS)
         except (openai.OpenAIError, RunawayLoop) as error:
             self.was_refused = isinstance(error, openai.BadRequestError)
+            title = f"✗ The request {'was refused (400)' if self.was_refused else 'failed'}."
+            self.news = News(RED, title, str(dig(getattr(error, "body", None), "message") or error))
             if is_early and self.was_refused:
                 self._say_too_early("The server refused the request (400).")
-            else:
-                title = f"✗ The request {'was refused (400)' if self.was_refused else 'failed'}."
-                self.news = News(RED, title, str(dig(getattr(error, "body", None), "message") or error))
             return
         if is_early:
-            self._say_too_early("This server accepted the request, so its model answered without the result.")
-        else:
-            self._take(plain(response.choices[0].message))
+            return self._say_too_early("This server accepted the request, so its model answered without the result.")
+        self._take(plain(response.choices[0].message))
 
     def _say_too_early(self, outcome: str) -> None:
         self._has_asked_early = True

@@ -76,7 +76,7 @@
     Object.assign(items.style, { height: `${Math.min(items.offsetHeight, most)}px`, overflow: "auto" });
     Object.assign(items, { tabIndex: 0, role: "group", ariaLabel: "Messages" });
     picture.style.minHeight = `${picture.offsetHeight}px`;
-    picture.scrollIntoView({ block: "nearest" });
+    (picture.closest(".loop-live") ?? picture).scrollIntoView({ block: "nearest" });
   }
 
   function addControls(picture, steps, draw) {

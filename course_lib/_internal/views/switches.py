@@ -14,7 +14,7 @@ from ..transport.recording import recording
 from .html import GREY, MONO, RED, Html, bold, chip, columns, div, scrolling, spoken, tint
 from .outputs import Live
 from .picture import items_html
-from .text import item_text, timeline_text
+from .text import timeline_text
 from .timeline import Timeline
 
 _LOOP = """\
@@ -84,11 +84,11 @@ def switchboard() -> None:
 
     def redraw() -> None:
         source = source_without([box.description for box in boxes if not box.value])
-        timeline = Timeline.of_run(run_source(source))
+        timeline = Timeline.of_run(run_source(source)).without_times()
         last, code = timeline.steps[-1], div("", code_html(source), chip(GREY, timeline.backend))
         outcome = div("margin-top:6px", bold(last.title), " ", last.text)
         picture = columns((4, div("", code, outcome)), (5, scrolling(items_html(timeline.items))))
-        live.draw(picture, spoken(f"{last.title} {item_text(timeline.items[-1])}"))
+        live.draw(picture, spoken(f"{last.title} {timeline_text(Timeline(items=timeline.items[-1:]))}"))
         live.keep(picture, "To use the switches", timeline_text(timeline))
 
     for box in boxes:

@@ -1,17 +1,21 @@
-"""Draw a timeline as plain text, for a terminal or a log."""
+"""Draw a run as plain text, for a terminal or a log."""
 
 import re
 import sys
+import time
 from textwrap import indent
 
 from ..history.messages import calls_of, text_of
 from ..history.reading import messages_in
+from ..history.run import Run
+from ..history.wire import history_of, reply_of
+from ..json_data import dig
 from ..keys import without_keys
-from ..wording import counted, shorten
-from .cards import MOST_CALLS, MOST_FAULTS, duration, place_of, title_of
+from ..wording import counted
+from .cards import MOST_CALLS, MOST_FAULTS, title_of
 from .html import clipped
 from .picture import NO_REQUEST, abridged, left_out
-from .timeline import Card, Item, Notice, RequestLine, Timeline, Timing
+from .timeline import NOTICEABLE_SECONDS, Card, Item, Notice, RequestLine, Timeline, Timing
 
 
 def timeline_text(timeline: Timeline, is_whole: bool = False) -> str:
@@ -20,34 +24,81 @@ def timeline_text(timeline: Timeline, is_whole: bool = False) -> str:
         if isinstance(item, list):
             lines.append(f"... {left_out(item)} ...")
         else:
-            lines.append(indent("\n".join([item_text(item), *faults_text(item)]), "  | " * item.depth))
+            lines.append(indent("\n".join([*_lines(item), *_problems(item)]), "  | " * item.depth))
     if timeline.backend and not timeline.steps:
         lines.append(NO_REQUEST)
     return printable("\n".join(lines))
 
 
-def item_text(item: Item) -> str:
+def _lines(item: Item) -> list[str]:
     if isinstance(item, RequestLine):
-        stuck = " (did not grow)" if item.is_stuck else ""
-        return f"-> request {item.number}: {counted(item.messages, 'message')}{stuck}"
+        return [f"-> request {item.number}: {counted(item.messages, 'message')}"]
     if isinstance(item, Timing):
-        return f"   {item.what} took {duration(item.seconds)}."
-    if isinstance(item, Notice):
-        return f"{'!!' if item.is_error else '--'} {item.title} {clipped(item.server_words or item.text)}".rstrip()
-    assert isinstance(item, Card)
+        return [f"   {item}"]
+    if not isinstance(item, Card):
+        return [f"-- {item.title} {item.text}"] if isinstance(item, Notice) and not item.is_error else []
     said = []
     for part in messages_in(item.message):
-        said.append(clipped(text_of(part)))
-        for call in calls_of(part)[:MOST_CALLS]:
-            said.append(f"asks for {shorten(call.name)} with '{clipped(shorten(call.arguments, sys.maxsize))}'")
-    remark = f" ({item.remark})" if item.remark else ""
-    words = "\n    ".join("; ".join(filter(None, said)).splitlines())
-    return f"{place_of(item)} {title_of(item.message)}{remark}: {words}"
+        calls = calls_of(part)[:MOST_CALLS]
+        said += [text_of(part), *(f"asks for {call.name} with '{call.arguments}'" for call in calls)]
+    words = "\n    ".join("; ".join(clipped(text) for text in said if text).splitlines())
+    return [f"{item.place} {title_of(item.message)}{f' ({item.source} reply)' if item.source else ''}: {words}"]
 
 
-def faults_text(item: Item) -> list[str]:
-    faults = item.faults[:MOST_FAULTS] if isinstance(item, Card) else ()
-    return [f"   !! {fault.finding.problem} {fault.finding.fix}" for _, fault in faults]
+def _problems(item: Item) -> list[str]:
+    if isinstance(item, Card):
+        found = [f"!! {item.place}: {each.finding.problem} {each.finding.fix}" for _, each in item.faults[:MOST_FAULTS]]
+        return found + ([f"-- {item.place} is {item.share}."] if item.share else [])
+    if isinstance(item, Notice) and item.is_error:
+        return [f"!! {item.title} {clipped(item.server_words or item.text)}"]
+    return (
+        [f"!! The history did not grow in request {item.number}."]
+        if isinstance(item, RequestLine) and item.is_stuck
+        else []
+    )
+
+
+class Printer:
+    """Prints a run as it goes, so that a script that hangs has already said where."""
+
+    def __init__(self, run: Run) -> None:
+        self._run, self._requests, self._printed_at = run, 0, time.monotonic()
+        self._printed: dict[int, object] = {}  # by id. Holding each one keeps its id from being used again.
+        self._print([f"[{run.backend}]"])
+
+    def update(self, is_over: bool = False) -> None:
+        for exchange in list(self._run.exchanges):
+            if id(exchange) not in self._printed and (is_over or self._run.waiting or _has_ended(exchange.response)):
+                self._printed[id(exchange)], reply = exchange, reply_of(exchange.response)
+                self._print(_lines(Card(reply, "", source=exchange.source)) if reply else [], "The request")
+        for request in self._run.waiting:
+            if id(request) not in self._printed:
+                self._printed[id(request)], history = request, history_of(request)
+                replies = [at for at, message in enumerate(history) if dig(message, "role") == "assistant"]
+                new = range(replies[-1] + 1 if replies and self._requests else 0, len(history))
+                lines = [line for at in new for line in _lines(Card(history[at], "", at))]
+                self._print(
+                    [*lines, f"-> request {self._requests + 1}: {counted(len(history), 'message')}"], "Your code"
+                )
+                self._requests += 1
+
+    def finish(self) -> None:
+        """Add what only the whole run shows: what was wrong with it."""
+        self.update(is_over=True)
+        items = [item for item in abridged(Timeline.of_run(self._run).items, True) if isinstance(item, Item)]
+        self._print([line for item in items for line in _problems(item)] if self._requests else [NO_REQUEST])
+
+    def _print(self, lines: list[str], what_ran: str = "") -> None:
+        timing, self._printed_at = Timing(what_ran, time.monotonic() - self._printed_at), time.monotonic()
+        is_slow = what_ran and self._requests and timing.seconds >= NOTICEABLE_SECONDS
+        for line in (_lines(timing) if is_slow else []) + lines:
+            print(printable(line), flush=True)
+
+
+def _has_ended(response: object) -> bool:
+    """A search is used in place of parsing, since this runs after every line of a stream."""
+    stream = dig(response, "sse")
+    return not isinstance(stream, str) or "\ndata: [DONE]" in stream or '"response.completed"' in stream
 
 
 def printable(text: str) -> str:

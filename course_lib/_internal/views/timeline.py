@@ -1,13 +1,13 @@
 """Lay a run out as things to draw, each with the step at which it appears. It claims only what the wire shows."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 from ..history.conversations import Chain, Place, chains_in
 from ..history.diagnosis import Fault, faults_as_given, faults_in
 from ..history.items import is_aside
 from ..history.messages import calls_of, same_message, shared_start, text_of
-from ..history.reading import is_langchain, messages_in
+from ..history.reading import is_langchain, is_partial, messages_in
 from ..history.run import Exchange, Run, request_tokens
 from ..history.terms import CHAT, RESPONSES
 from ..history.wire import error_of, finish_reason_of, reply_of
@@ -16,10 +16,10 @@ from ..wording import counted, in_words, shorten
 from .html import LONGEST_TEXT
 
 PHASES = ASK, DECIDE, RUN, APPEND = "Ask the model", "Any tool calls?", "Run the tools", "Append the results"
+NOTICEABLE_SECONDS = 0.5
 
 
-@dataclass
-class Step:
+class Step(NamedTuple):
     phase: str
     title: str
     text: str = ""
@@ -46,8 +46,8 @@ class Card(Item):
     explains_faults: bool = True
 
     @property
-    def remark(self) -> str:
-        return f"{self.source} reply" if self.source else self.share
+    def place(self) -> str:
+        return "reply" if self.index is None else f"messages[{self.index}]"
 
 
 @dataclass
@@ -73,11 +73,15 @@ class Timing(Item):
     what: str
     seconds: float
 
+    def __str__(self) -> str:
+        return f"{self.what} took " + (
+            f"{self.seconds:.1f} s." if self.seconds >= 0.1 else f"{self.seconds * 1000:.0f} ms."
+        )
+
 
 @dataclass
 class Timeline:
     backend: str = ""
-    is_timed: bool = False
     holds_items: bool = False
     items: list[Item] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
@@ -92,8 +96,8 @@ class Timeline:
         return layout.timeline
 
     @classmethod
-    def of_run(cls, run: Run, is_timed: bool = False) -> "Timeline":
-        timeline, exchanges = cls(run.backend, is_timed), list(run.exchanges)
+    def of_run(cls, run: Run) -> "Timeline":
+        timeline, exchanges = cls(run.backend), list(run.exchanges)
         for chain in chains_in(exchanges, list(run.waiting)):
             _Layout(timeline).follow(chain, run)
         stop = run.stopped_by
@@ -102,6 +106,11 @@ class Timeline:
             _Layout(timeline).add(Notice(f"The block stopped with {stop.name}.", stop.words, is_error=True))
             timeline.steps.append(Step("", ""))
         return timeline
+
+    def without_times(self, unless_slow: bool = False) -> "Timeline":
+        if unless_slow and any(isinstance(item, Timing) and item.seconds >= NOTICEABLE_SECONDS for item in self.items):
+            return self
+        return replace(self, items=[item for item in self.items if not isinstance(item, Timing)])
 
 
 class _Layout:
@@ -125,9 +134,7 @@ class _Layout:
         elif self.timeline.items:
             self.add(Notice(f"Request {first} opens another conversation."))
         for place in chain.places:
-            self._ask(
-                place, *run.tokens_of(place.exchange) if place.exchange else (request_tokens(place.request), False)
-            )
+            self._ask(place, run)
             if place.exchange:
                 self._receive(place.number, place.exchange)
             for nested in place.nested:
@@ -156,15 +163,17 @@ class _Layout:
     def _step(self, phase: str, title: str, text: str = "") -> None:
         self.timeline.steps.append(Step(phase, title, text))
 
-    def _ask(self, place: Place, tokens: int, is_exact: bool) -> None:
+    def _ask(self, place: Place, run: Run) -> None:
         request, history = place.request, place.history
+        tokens, is_exact = run.tokens_of(place.exchange) if place.exchange else (request_tokens(request), False)
         shared = shared_start(self._history, history)
         is_same = self._requests > 0 and shared == len(history) == len(self._history)
         calls = calls_of(self._reply.message) if self._reply else []
         self._requests, self._repeats = self._requests + 1, self._repeats + 1 if is_same else 0
         known = self._find_cards(history, shared, place.number)
         new = [index for index, card in enumerate(known, shared) if card is None]
-        results = sum(dig(history[index], "role") == "tool" for index in new if index >= self._after_reply(shared))
+        reply_at = self._reply.index if self._reply else None  # a result before it is an old one, written again
+        results = sum(dig(history[index], "role") == "tool" for index in new if index >= (reply_at or 0))
         self._time_since_the_reply(place.exchange, [shorten(call.name) for call in calls])
         if calls and results:
             self._step(RUN, "Your code runs the tools.", "They run on your machine, and the model sees none of it.")
@@ -176,7 +185,7 @@ class _Layout:
             self._step(APPEND, f"Your code appended {counted(results, 'result')}.", "The model has not seen any yet.")
         self._history, self._reply, self._asked_at = history, None, len(self.timeline.steps)
         self._results += results
-        self._is_partial = bool(request.get("previous_response_id") or request.get("conversation"))
+        self._is_partial = is_partial(request)
         self.timeline.holds_items = "input" in request
         # To ask again after an answer or an error is a choice. To ask again after a call is the bug.
         is_stuck = is_same and bool(calls)
@@ -185,11 +194,7 @@ class _Layout:
             self._step(ASK, "The history did not grow.", "The model gets the same messages again.")
         else:
             whole = f"It carries the whole history: {counted(len(history), 'message')}."
-            self._step(ASK, f"Request {place.number} goes out.", whole)
-
-    def _after_reply(self, shared: int) -> int:
-        """Where the new results start. A result before the reply is an old one, written again."""
-        return shared if self._reply is None or self._reply.index is None else self._reply.index
+            self._step(ASK, f"Request {place.number} goes out.", whole if place.exchange else "Waiting for the reply.")
 
     def _find_cards(self, history: list[Any], shared: int, number: int) -> list[Card | None]:
         """For each message after the shared ones, the card that shows it already, if there is one."""
@@ -212,22 +217,21 @@ class _Layout:
 
     def _time_since_the_reply(self, exchange: Exchange | None, tools: list[str]) -> None:
         last = self._last
-        if self.timeline.is_timed and exchange and last and exchange.started and last.started is not None:
+        if exchange and last and exchange.started and last.started is not None:
             what = f"Your code, running {in_words(list(dict.fromkeys(tools)))}," if tools else "Your code"
             self.add(Timing(what, max(0, exchange.started - last.started - (last.seconds or 0))))
 
     def _receive(self, number: int, exchange: Exchange) -> None:
         self._last, reply = exchange, reply_of(exchange.response)
-        if self.timeline.is_timed and exchange.seconds is not None:
+        if exchange.seconds is not None:
             self.add(Timing(f"Request {number}", exchange.seconds))
         if exchange.status >= 400 or reply is None:
             outcome = "was refused" if 400 <= exchange.status < 500 else "got no reply"
             causes = [self._cards[fault.index] for fault in self._place_faults() if fault.refusal]
             is_marked = causes and exchange.status == 400
             text = f"The model never saw it. The cause is marked at `messages[{causes[0].index}]`." if is_marked else ""
-            self.add(
-                Notice(f"Request {number} {outcome} ({exchange.status}).", text, True, error_of(exchange.response))
-            )
+            title = f"Request {number} {outcome} ({exchange.status})."
+            self.add(Notice(title, text, is_error=True, server_words=error_of(exchange.response)))
             self._step(ASK, "The server answered with an error, not a reply.")
             return
         self._reply = card = self.card(reply, "written by the model")
@@ -238,7 +242,8 @@ class _Layout:
         elif reason in ("length", "error", "content_filter"):
             note = "cut off at the token limit" if reason == "length" else f"ended by the server: {reason}"
             card.notes += ((card.step, note),)
-            self._step(DECIDE, "The reply was cut off.", "It is neither an answer nor a call to run.")
+            title = "The reply was cut off." if reason == "length" else "The reply was broken off."
+            self._step(DECIDE, title, "It is neither an answer nor a call to run.")
         elif calls:
             title = f"The reply asks for {counted(len(calls), 'call')}."
             self._step(DECIDE, title, "A call is only text: the model runs nothing.")

@@ -3,8 +3,7 @@
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from itertools import pairwise
+from contextlib import contextmanager
 from typing import Any
 
 from openai import APIError, AsyncOpenAI, OpenAI
@@ -16,73 +15,60 @@ from ..notebook import kernel_shell
 from ..transport.clients import backend_of
 from ..transport.failures import explain, keep_short
 from ..transport.recording import recording
-from .html import div, listing, panel
+from .html import listing, panel
 from .outputs import Live
 from .picture import is_short, timeline_html
-from .printer import Printer
-from .text import printable, timeline_text
+from .text import Printer, printable, timeline_text
 from .timeline import Notice, Timeline
 
-SECONDS_A_FRAME, FRAMES_IN_A_BURST = 0.25, 2
-NOTICEABLE_SECONDS = 0.5
-LOG_LINES_SHOWN = 200
+SECONDS_A_FRAME = 0.25
+LONGEST_SUMMARY = 40_000
 _OTHER_CLIENT = (
     "If a framework made the requests, it may have used another client: async code has one of its own. "
     "docs/clients.md shows which client to watch in LangChain and pydantic-ai."
 )
 
 
-class HistoryView:
+class View:
     def __init__(self, timeline: Timeline) -> None:
         self._timeline = timeline
 
     def _repr_html_(self) -> str:
-        return str(panel(timeline_html(self._timeline)))
+        return str(panel(timeline_html(self._timeline.without_times())))
 
     def __repr__(self) -> str:
-        return timeline_text(self._timeline, is_whole=not kernel_shell())
+        is_script = not kernel_shell()
+        return timeline_text(self._timeline.without_times(unless_slow=is_script), is_whole=is_script)
 
 
-class RunView(HistoryView):
-    def __init__(self, run: Run) -> None:
-        self._run = run
-        super().__init__(Timeline.of_run(run, _is_slow(run) and not kernel_shell()))
-
+class RunView(View):
     def _ipython_display_(self) -> None:
-        if kernel_shell():
-            _draw_finished(Live(), self._run, _is_slow(self._run))
-        else:
-            print(self)
+        if not kernel_shell():
+            return print(self)
+        _draw_finished(Live(), self._timeline)
 
 
-class LogView:
-    _ADVICE = "Open one with show(path, conversation=N)."
-
-    def __init__(self, lines: list[str]) -> None:
-        self._lines = lines
-
+class LogView(str):
     def _repr_html_(self) -> str:
-        text, more = "\n".join(self._lines[:LOG_LINES_SHOWN]), len(self._lines) - LOG_LINES_SHOWN
-        rest = f"{more:,} more lines are left out here, and print(show(path)) gives them all. " if more > 0 else ""
-        return str(panel(listing(text, len(text)), div("", rest + self._ADVICE)))
+        return str(panel(listing(self, LONGEST_SUMMARY)))
 
     def __repr__(self) -> str:
-        return printable("\n".join([*self._lines, self._ADVICE]))
+        return str(self)
 
 
-def show(what: Any, conversation: int | None = None) -> HistoryView | LogView:
+def show(what: Any, conversation: int | None = None) -> View | LogView:
     """A picture of a history, a run or a file, with any faults marked. For a log of many, a line for each."""
     log = conversations_of(what)
     if conversation is None and len(log) > 1:
-        return LogView(summary(log))
+        return LogView(printable("\n".join([*summary(log), "Open one with show(path, conversation=N)."])))
     one = pick(log, 1 if conversation is None else conversation)
     if isinstance(one.content, Run):
-        return RunView(one.content)
+        return RunView(Timeline.of_run(one.content))
     timeline = Timeline.of_messages(one.content)
     for finding in one.findings if one.request else []:
         if finding.kind == "invalid-tool":  # it belongs to no message
             timeline.items.append(Notice(finding.kind, f"{finding.problem} {finding.fix}", is_error=True))
-    return HistoryView(timeline)
+    return View(timeline)
 
 
 @contextmanager
@@ -97,9 +83,8 @@ def watch(client: OpenAI | AsyncOpenAI, pause: float = 0) -> Iterator[Run]:
             if display:
                 display.update()
 
-    with ExitStack() as stack:
-        run = stack.enter_context(recording(client, on_change))
-        display = _Painter(run, pause) if kernel_shell() else Printer(run, NOTICEABLE_SECONDS)
+    with recording(client, on_change) as run:
+        display = _Painter(run, pause) if kernel_shell() else Printer(run)
         try:
             yield run
         except BaseException as error:
@@ -122,21 +107,21 @@ class _Painter:
 
     def __init__(self, run: Run, pause: float) -> None:
         self._run, self._pause = run, pause
-        self._live = Live(first_picture="Waiting for the first request.")
+        self._live = Live()
         self._steps_held, self._progress, self._due = 0, (0, 0), 0.0
 
     def update(self) -> None:
         run, now = self._run, time.monotonic()
         progress = len(run.exchanges), len(run.waiting)
         if self._pause and progress != self._progress:  # each line of a stream is an update too
-            self._progress, timeline = progress, Timeline.of_run(run)
+            self._progress, timeline = progress, Timeline.of_run(run).without_times()
             for step in range(self._steps_held, len(timeline.steps)):
                 self._live.draw(timeline_html(timeline, is_whole=True, at=step))
                 time.sleep(self._pause)
             self._steps_held = len(timeline.steps)
         # Two frames may come together, since an instant reply may be followed by a slow tool.
-        elif now >= self._due - SECONDS_A_FRAME * (FRAMES_IN_A_BURST - 1):
-            self._live.draw(timeline_html(Timeline.of_run(run, _is_slow(run)), is_over=False))
+        elif now >= self._due - SECONDS_A_FRAME:
+            self._live.draw(timeline_html(Timeline.of_run(run).without_times(unless_slow=True), is_over=False))
             # A long run takes longer to draw, so it is drawn less often.
             self._due = max(self._due, now) + SECONDS_A_FRAME * max(1, len(run.exchanges) / 10)
         elif run.waiting:
@@ -144,21 +129,12 @@ class _Painter:
             self._live.set_status(f"Waiting for the reply to request {number}, or for the tools that it asks for.")
 
     def finish(self) -> None:
-        _draw_finished(self._live, self._run, _is_slow(self._run))
+        _draw_finished(self._live, Timeline.of_run(self._run))
 
 
-def _draw_finished(live: Live, run: Run, is_timed: bool) -> None:
+def _draw_finished(live: Live, timeline: Timeline) -> None:
     """The picture that the notebook saves has no times, so that it is the same on every run."""
-    timeline = Timeline.of_run(run)
-    still = picture = timeline_html(timeline)
-    if is_timed or not is_short(timeline):
-        picture = timeline_html(Timeline.of_run(run, is_timed) if is_timed else timeline, is_whole=True)
-    live.draw(picture)
-    live.keep(still, "To step through it" if len(timeline.steps) > 1 else "", timeline_text(timeline))
-
-
-def _is_slow(run: Run) -> bool:
-    """Whether a request, or the time between two, is long enough to be worth drawing."""
-    spans = [(each.started, each.seconds or 0) for each in run.exchanges if each.started is not None]
-    moments = sorted(moment for start, seconds in spans for moment in (start, start + seconds))
-    return any(later - earlier >= NOTICEABLE_SECONDS for earlier, later in pairwise(moments))
+    saved, shown = timeline.without_times(), timeline.without_times(unless_slow=True)
+    still = timeline_html(saved)
+    live.draw(timeline_html(shown, is_whole=True) if shown is timeline or not is_short(saved) else still)
+    live.keep(still, "To step through it" if len(saved.steps) > 1 else "", timeline_text(saved))

@@ -91,11 +91,10 @@ def test_a_runaway_loop_is_drawn():
     assert "RunawayLoop: Stopped after 2 requests" in after_a_turn(respond).lines[1].text
 
 
-def test_stop_ends_a_wait_at_once_and_the_late_reply_is_dropped():
-    waiting, replied, threads = threading.Event(), threading.Event(), []
+def test_a_reply_that_comes_after_stop_is_dropped():
+    waiting, replied = threading.Event(), threading.Event()
 
     def slow_model(*_):
-        threads.append(threading.current_thread())
         waiting.set()
         replied.wait()
         return 200, completion(says("Late"))
@@ -105,9 +104,8 @@ def test_stop_ends_a_wait_at_once_and_the_late_reply_is_dropped():
     assert waiting.wait(60)
     assert not talk.send("Meanwhile")
     talk.stop()
-    assert not talk.is_busy
     replied.set()
-    threads[0].join(60)
+    until(lambda: not talk.is_busy)
     assert talk.messages == [user("Hello")]
 
 
@@ -213,7 +211,7 @@ def test_a_file_that_holds_no_history_is_left_alone(tmp_path, text):
     [
         ("Hi", [], "without brackets"),
         (lambda messages: None, (), "needs a list"),
-        (lambda client, model, messages: None, [], r"it takes \(client, model, messages\)"),
+        (lambda client, model, messages: None, [], r"a function of \(messages\)"),
     ],
 )
 def test_wrong_arguments_are_named(respond, messages, words):

@@ -64,7 +64,7 @@ def test_with_no_thread_the_screen_always_says_where_the_run_is(notebook):
     tools = {"get_weather": lambda city: at_tools.append(notebook.status or words(notebook.picture))}
     with watch(client):
         run_agent(client, "m", [user()], TOOLS, tools)
-    assert "Request 1 goes out." in at_requests[0]
+    assert "Request 1 goes out. Waiting for the reply." in at_requests[0]
     assert '{"city": "c1"}' in at_tools[0]
     assert at_requests[3] == at_tools[3]
     assert at_requests[4].startswith("Waiting for the reply to request 5,")
@@ -128,7 +128,7 @@ def test_a_script_ends_with_what_was_wrong(capsys):
     with watch(client):
         for _ in range(2):
             client.chat.completions.create(model=model, messages=[user()], tools=TOOLS)
-    assert "Request 2 sent the same messages again" in capsys.readouterr().out
+    assert "did not grow in request 2" in capsys.readouterr().out
 
 
 def test_a_streamed_reply_is_printed_once_it_is_whole(capsys):
@@ -213,13 +213,21 @@ def test_a_log_of_many_lists_them_and_opens_one(tmp_path):
     assert "orphan-result" in show(path, conversation=2)._repr_html_()
 
 
+@pytest.mark.slow
+def test_the_sliders_project_from_the_first_request(notebook):
+    run = run_of(*ROUND)
+    widgets.explore_cost(run, 1)
+    total = 21 * run.tokens_of(run.exchanges[0])[0] + 550 * sum(range(21))
+    assert f"21 requests, {total:,} input tokens" in words(notebook.picture)
+
+
 def test_a_request_shows_what_is_wrong_with_its_tools():
     tool = {"type": "function", "function": {"name": "f", "parameters": {"type": "nonsense"}}}
     assert "✗ invalid-tool" in show({"messages": [user()], "tools": [tool]})._repr_html_()
 
 
 def test_the_page_holds_all_of_a_long_history_as_text_and_no_key():
-    key, text = "sk-" + "a1" * 12, "</script><img src=x> PICTURE SCRIPT TITLE"
+    key, text = "sk-" + "a1" * 12, "</script><img src=x> PICTURE SCRIPT"
     history = [user(f"{text} {key} number {number}.") for number in range(100)]
     for page in (page_html(history), page_html(run_of((history, says())))):
         assert (page.count("</script>"), page.count("<img"), page.count(key)) == (1, 0, 0)

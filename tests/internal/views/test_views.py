@@ -9,7 +9,7 @@ from support import answering, asks, loopback, result, says, user
 from course_lib import Exchange, Run, connect, show, watch
 from course_lib._internal.history.run import Interruption
 from course_lib._internal.views import play_app
-from course_lib._internal.views.chart import chart_svg, dollars, plot_tokens, projected
+from course_lib._internal.views.chart import chart_svg, dollars, plot_tokens
 from course_lib._internal.views.picture import timeline_html
 from course_lib._internal.views.switches import SWITCHES, run_source, source_without
 from course_lib._internal.views.timeline import APPEND, ASK, DECIDE, RUN, Timeline
@@ -30,7 +30,7 @@ def test_the_history_grows_step_by_step():
     client, model = connect("practice")
     with watch(client) as run:
         run_agent(client, model, [user("Weather in Tokyo and Paris?")], TOOLS, FUNCTIONS)
-    timeline = Timeline.of_run(run)
+    timeline = Timeline.of_run(run).without_times()
     assert [step.phase for step in timeline.steps] == [ASK, DECIDE, RUN, APPEND, ASK, DECIDE]
     picture = timeline_html(timeline)
     assert re.findall(r'"loop-card"[^>]*data-step=.(\d)', picture) == ["0", "1", "3", "3", "5"]
@@ -96,6 +96,7 @@ def test_markup_stays_text_in_every_field():
         assert "<img src=x" in words(html)
 
 
+@pytest.mark.slow
 def test_a_long_run_is_abridged_and_says_so():
     history = [user(), asks("big"), result("big", "<" * 1_000_000)]
     for number in range(200):
@@ -165,6 +166,7 @@ def test_the_app_draws_a_spent_budget():
     assert "Stopped after 1 request" in words(app.picture())
 
 
+@pytest.mark.slow
 def test_the_chart_says_where_its_numbers_come_from(monkeypatch):
     shown = []
     monkeypatch.setattr("IPython.display.publish_display_data", shown.append)
@@ -177,7 +179,6 @@ def test_the_chart_says_where_its_numbers_come_from(monkeypatch):
     assert "from 250,000 tokens in the first" in shown[0]["text/html"]
     assert "250,000 input tokens: $0.5000 at $2 a million. counted by the server" in words(shown[0]["text/html"])
     assert "estimated" in shown[1]["text/html"]
-    assert projected(100, 10, 3, 40) == [100, 150, 200, 250]
 
 
 @pytest.mark.parametrize(
@@ -187,5 +188,6 @@ def test_a_small_cost_keeps_its_digits(amount, shown):
     assert dollars(amount) == shown
 
 
+@pytest.mark.slow
 def test_the_same_numbers_give_the_same_chart():
     assert chart_svg([100, 200]) == chart_svg([100, 200]) != chart_svg([100, 300])
