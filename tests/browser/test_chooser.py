@@ -1,6 +1,7 @@
 """A learner picks a model in the notebook. Every server here is one that the test started."""
 
 import json
+import threading
 
 import psutil
 from lab import button, press
@@ -92,19 +93,31 @@ def test_a_key_that_the_kernel_has_not_yet_taken_is_not_saved_and_not_lost(lab, 
     assert KEY not in saved_with_widget_state(lab, name)
 
 
-def test_the_models_of_an_ollama_are_listed_and_one_is_chosen(lab, tmp_path):
-    def ollama(path, body, _):
-        if path.endswith("/models"):
-            return 200, {"data": [{"id": "tiny:1b"}, {"id": "big:70b"}]}
+def test_stop_frees_the_form_while_a_server_hangs_and_the_next_choice_is_saved(lab, tmp_path):
+    asked, released = threading.Event(), threading.Event()
+
+    def ollama(_path, body, _headers):
+        if body["model"] == "hung":
+            asked.set()
+            released.wait(600)
         return 200, completion(asks(body["model"]), "tool_calls")
 
     cell, _ = open_chooser(lab, tmp_path)
     cell.get_by_label("Use", exact=True).select_option("Your own Ollama")
     with loopback(ollama) as url:
-        cell.get_by_label("Address").fill(url)
-        press(cell, "List its models")
-        cell.get_by_label("Model").select_option("tiny:1b")
-        expect(button(cell, "Stop")).to_have_count(0)
-        press(cell, "Try it and save")
-        expect(cell.get_by_role("status")).to_contain_text('get_weather({"city": "tiny:1b"})')
+        try:
+            expect(cell.get_by_label("Address")).to_have_value("http://localhost:11434/v1")
+            cell.get_by_label("Address").fill(url)
+            cell.get_by_label("Model").fill("hung")
+            press(cell, "Try it and save")
+            expect(button(cell, "Stop")).to_be_visible()
+            assert asked.wait(120)
+            press(cell, "Stop")
+            expect(cell.get_by_role("status")).to_contain_text("Stopped")
+            assert not (tmp_path / ".env").exists()
+            cell.get_by_label("Model").fill("tiny:1b")
+            press(cell, "Try it and save")
+            expect(cell.get_by_role("status")).to_contain_text('get_weather({"city": "tiny:1b"})')
+        finally:
+            released.set()
     assert (tmp_path / ".env").read_text() == f"COURSE_MODEL=tiny:1b\nOPENAI_BASE_URL={url}\n"

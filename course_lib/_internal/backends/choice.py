@@ -50,11 +50,6 @@ async def try_out(choice: Choice) -> Any:
     return response.choices[0].message
 
 
-async def models_at(url: str) -> list[str]:
-    async with async_client_for(live_backend("any", url, None), timeout=5) as client:
-        return sorted(model.id for model in (await client.with_options(max_retries=0).models.list()).data or [])
-
-
 def save(choice: Choice) -> Path:
     """Write the choice, and read it back as `connect()` will. If any part is not in effect, undo all of it."""
     path = settings.file_to_write()

@@ -6,7 +6,7 @@ from ..history.diagnosis import Refusal
 from ..json_data import Json
 from . import formats
 from .reply import Model
-from .validation import check_chat, check_responses, not_served
+from .validation import first_refusal, not_served
 
 
 def serve(url_path: str, request: Any, model: Model) -> tuple[int, Json]:
@@ -33,8 +33,4 @@ def refusal_for(url_path: str, request: Any) -> Refusal | None:
         return Refusal(not_served(url_path).message, status=404)
     if not isinstance(request, dict):
         return Refusal("The body of the request must be a JSON object.")
-    try:
-        (check_responses if url_path.endswith("/responses") else check_chat)(request)
-    except Refusal as refusal:
-        return refusal
-    return None
+    return first_refusal(url_path, request)

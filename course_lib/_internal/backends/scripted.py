@@ -24,7 +24,7 @@ def scripted_backend(written: Sequence[WrittenReply], in_order: bool = False) ->
     if not isinstance(written, list | tuple):
         raise TypeError(f'scripted takes a list of replies, as in scripted(["Hello."]), not {shorten(repr(written))}.')
     replies = [read_reply(entry, number) for number, entry in enumerate(written, 1)]
-    model = partial(_next_in_order, replies, count()) if in_order else partial(_due, replies)
+    model = partial(_due, replies, count() if in_order else None)
     return Backend("scripted replies: written out, not a model", "scripted", partial(serve, model=model))
 
 
@@ -53,26 +53,17 @@ def _as_text(arguments: Mapping[str, Any] | str) -> str:
     return arguments if isinstance(arguments, str) else json.dumps(dict(arguments), ensure_ascii=False, allow_nan=False)
 
 
-def _next_in_order(replies: list[Reply], requests: Iterator[int], _request: Json) -> Reply:
-    given = next(requests)
-    if given >= len(replies):
-        raise _ran_out(f"This is request {given + 1}, so reply {given + 1} is due", replies)
-    return replies[given]
-
-
-def _ran_out(position: str, replies: list[Reply]) -> Refusal:
-    return Refusal(
-        f"The script has run out. {position}, and the script has {len(replies)}. "
-        "Add a reply, or see why the loop asks again.",
-        code="script_ran_out",
-    )
-
-
-def _due(replies: list[Reply], request: Json) -> Reply:
+def _due(replies: list[Reply], requests: Iterator[int] | None, request: Json) -> Reply:
     said = [message for message in history_of(request) if dig(message, "role") == "assistant"]
-    given = _replies_among(said, replies) if "input" in request else len(said)
+    given = next(requests) if requests else _replies_among(said, replies) if "input" in request else len(said)
     if given >= len(replies):
-        raise _ran_out(f"The history holds {counted(given, 'assistant message')}, so reply {given + 1} is due", replies)
+        held = counted(given, "assistant message")
+        reason = f"This is request {given + 1}" if requests else f"The history holds {held}"
+        raise Refusal(
+            f"The script has run out. {reason}, so reply {given + 1} is due, and the script has {len(replies)}. "
+            "Add a reply, or see why the loop asks again.",
+            code="script_ran_out",
+        )
     return replies[given]
 
 

@@ -92,19 +92,10 @@ _ADVICE = [
     (r"^4", "Change what it names. If that is a message, show(messages) marks the one at fault."),
 ]
 
-# (a pattern for the system's words on a connection that failed, the advice)
-_UNREACHABLE = [
-    (
-        r"certificate",
-        "Its certificate is not trusted here. Check this computer's clock. On a network that inspects traffic, or for "
-        "a server of your own, ask for its certificate and name that file in the variable SSL_CERT_FILE.",
-    ),
-    (r"ssl|tls", "It does not speak HTTPS on this port. For a server of your own, try http:// in OPENAI_BASE_URL."),
-]
-
 
 def for_status(status: int, url_path: str, body: str) -> str:
-    return _first_match(_ADVICE, f"{status} {url_path} {body[:2000]}")
+    text = f"{status} {url_path} {body[:2000]}"
+    return next((advice for pattern, advice in _ADVICE if re.search(pattern, text, re.I | re.S)), "")
 
 
 def for_words(body: str) -> str:
@@ -118,8 +109,13 @@ def is_out_of_credit(status: int, body: str) -> bool:
 
 
 def if_unreachable(url: httpx2.URL, words: str) -> str:
-    if known := _first_match(_UNREACHABLE, words):
-        return known
+    if "certificate" in words.lower():
+        return (
+            "Its certificate is not trusted here. Check this computer's clock. On a network that inspects traffic, or "
+            "for a server of your own, ask for its certificate and name that file in the variable SSL_CERT_FILE."
+        )
+    if re.search("ssl|tls", words, re.I):
+        return "It does not speak HTTPS on this port. For a server of your own, try http:// in OPENAI_BASE_URL."
     if is_on_this_machine(url):
         command = " with `ollama serve`" if url.port == 11434 else ""
         return f"Start the server{command}, or check the port in OPENAI_BASE_URL. COURSE_MODEL=practice works offline."
@@ -128,7 +124,3 @@ def if_unreachable(url: httpx2.URL, words: str) -> str:
 
 def is_on_this_machine(url: httpx2.URL) -> bool:
     return bool(re.fullmatch(r"(.+\.)?localhost|127(\.\d+){3}|0\.0\.0\.0|::1", url.host))
-
-
-def _first_match(table: list[tuple[str, str]], text: str) -> str:
-    return next((advice for pattern, advice in table if re.search(pattern, text, re.I | re.S)), "")

@@ -1,11 +1,14 @@
 """What the library knows about whatever answers a client, and which back ends a check may use."""
 
+import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
 import httpx2
+
+from ..json_data import dig, parse_json
 
 # (URL path, request body) -> (status, response body). A stream's body is `{"sse": the raw events}`.
 Endpoint = Callable[[str, Any], tuple[int, Any]]
@@ -37,6 +40,21 @@ class Backend:
     def server_name(self, url: httpx2.URL) -> str:
         """Only the host and the port, since the rest of an address can hold a password."""
         return (self.server.name or url.netloc.decode()) if self.server else ""
+
+
+def body_of(text: str) -> Any:
+    """A response's body, in the form that an Endpoint gives and a saved run holds."""
+    if text.lstrip().startswith(("data:", "event:")):
+        return {"sse": text}
+    data = parse_json(text)
+    return {"text": text} if data is None else data
+
+
+def response_from(status: int, body: Any) -> httpx2.Response:
+    if isinstance(dig(body, "sse"), str):
+        return httpx2.Response(status, headers={"content-type": "text/event-stream"}, content=body["sse"])
+    content = body["text"] if isinstance(dig(body, "text"), str) and len(body) == 1 else json.dumps(body)
+    return httpx2.Response(status, headers={"content-type": "application/json"}, content=content)
 
 
 class LiveRequestBlocked(BaseException):

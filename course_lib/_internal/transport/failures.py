@@ -15,8 +15,7 @@ from ..keys import without_keys
 from ..notebook import kernel_shell
 from ..wording import shorten
 from . import advice
-from .backend import Backend
-from .bodies import body_of, response_from
+from .backend import Backend, body_of, response_from
 
 Error = TypeVar("Error", bound=BaseException)
 _LONGEST_QUOTE = 700

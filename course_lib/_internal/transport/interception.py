@@ -17,8 +17,7 @@ from ..history.wire import finish_reason_of, reply_of
 from ..json_data import dig, parse_json
 from ..keys import remember, without_keys, without_streamed_keys
 from .advice import is_out_of_credit
-from .backend import Backend, Server, refuse_during_a_check
-from .bodies import body_of, response_from
+from .backend import Backend, Server, body_of, refuse_during_a_check, response_from
 from .budget import Budget
 from .failures import explain
 from .waiting import Waiting

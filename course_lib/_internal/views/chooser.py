@@ -3,7 +3,7 @@
 import asyncio
 import os
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from typing import Any
 
 import openai
@@ -18,7 +18,7 @@ from ..keys import remember
 from ..notebook import in_browser, needs_full_course
 from ..transport.advice import SUGGESTED_MODEL
 from ..transport.settings import OPENAI_URL, key_for, setting
-from ..wording import counted, shorten
+from ..wording import shorten
 from .html import AMBER, BLUE, GREEN, GREY, RED, SMALL, Html, banner, bold, clipped, div, prose, span, spoken
 from .outputs import Live
 
@@ -32,7 +32,7 @@ _KINDS = {
         "The local model",
         f"{TITLE}, a very small real model, in every lesson. No key, and one download of {megabytes(WEIGHTS_SIZE)}.",
     ),
-    OLLAMA: ("Your own Ollama", "A model that you have pulled, and that supports tools."),
+    OLLAMA: ("Your own Ollama", "Type the name of a model that you have pulled, and that supports tools."),
     HOSTED: ("A hosted provider", "It needs an API key, and its requests may cost money."),
 }
 _ON_BINDER = "A key is not safe on a public Binder, so none is asked for here. Run the course on your own machine."
@@ -58,10 +58,8 @@ class _Chooser:
         self._provider = widgets.Dropdown(description="Provider", options=list(PROVIDERS))
         self._address = widgets.Text(description="Address")
         self._name = widgets.Text(description="Model")
-        self._pulled = widgets.Dropdown(description="Model")
         self._key = widgets.Password(description="API key", continuous_update=False)
-        self._list = live.button("List its models", lambda: self._start(self._list_models))
-        self._try = live.button("Try it and save", lambda: self._start(self._try_and_save), is_primary=True)
+        self._try = live.button("Try it and save", self._on_try, is_primary=True)
         self._stop = live.button("Stop", self._on_stop)
         self._show_the_setting()
         for control in (self._kind, self._provider):
@@ -79,8 +77,7 @@ class _Chooser:
         self._kind.value = OLLAMA if ":11434" in url else HOSTED
         self._address.value = url = url or OPENAI_URL
         self._provider.value = next((name for name, known in PROVIDERS.items() if known == url), "Another server")
-        self._pulled.options = [name := clipped(model, 200)]
-        self._name.value = self._pulled.value = name
+        self._name.value = clipped(model, 200)
         self._hold_key("")
         self._draw()
 
@@ -88,7 +85,6 @@ class _Chooser:
         is_hosted = self._kind.value == HOSTED
         self._address.value = PROVIDERS[self._provider.value] if is_hosted else OLLAMA_URL
         self._name.value = SUGGESTED_MODEL if self._address.value == OPENAI_URL else ""
-        self._pulled.options = []
         self._hold_key("")
         self._tell(Html(""), "")
 
@@ -104,21 +100,10 @@ class _Chooser:
         without_one = "saved already for this address" if key_for(self._address.value or "none") else "paste it here"
         self._key.placeholder = "received, and hidden" if key else without_one
 
-    def _start(self, action: Callable[[], Awaitable[None]]) -> None:
+    def _on_try(self) -> None:
         """The work is a task of the kernel's event loop, so a click on Stop can cancel it at once."""
-
-        async def work() -> None:
-            try:
-                await action()
-            except (openai.OpenAIError, OSError, ValueError) as error:
-                self._say(RED, "✗ Nothing was saved.", str(error))
-            finally:
-                if self._work is asyncio.current_task():
-                    self._work = None
-                    self._draw()
-
         if not self._work:  # a second click would be a second request
-            self._work = asyncio.create_task(work())
+            self._work = asyncio.create_task(self._try_and_save())
             self._say(BLUE, "Asking…", "")
 
     def _on_stop(self) -> None:
@@ -127,18 +112,20 @@ class _Chooser:
             self._work = None
             self._say(GREY, "Stopped.", "What was downloaded is kept." if self._kind.value == LOCAL else "")
 
-    async def _list_models(self) -> None:
-        self._pulled.options = names = await choices.models_at(self._url())
-        if not names:
-            raise ValueError("That Ollama has no models yet. In a terminal, `ollama pull` one that supports tools.")
-        self._pulled.value = names[0]
-        self._say(BLUE, f"It has {counted(len(names), 'model')}.", "Pick one, and try it.")
-
     async def _try_and_save(self) -> None:
-        choice = self._choice()
         listener.set(self._progress_listener())
-        reply = plain(await choices.try_out(choice))
-        path = os.path.relpath(choices.save(choice))
+        try:
+            choice = self._choice()
+            reply = plain(await choices.try_out(choice))
+            self._report(reply, os.path.relpath(choices.save(choice)))
+        except (openai.OpenAIError, OSError, ValueError) as error:
+            self._say(RED, "✗ Nothing was saved.", str(error))
+        finally:
+            if self._work is asyncio.current_task():
+                self._work = None
+                self._draw()
+
+    def _report(self, reply: Any, path: str) -> None:
         calls = calls_of(reply)
         written = ", ".join(f"`{shorten(call.name)}({shorten(call.arguments)})`" for call in calls[:3])
         said = f"replied with the call {written}." if calls else f"said: {shorten(text_of(reply), 200)}"
@@ -153,20 +140,15 @@ class _Chooser:
         kind = self._kind.value
         if kind not in (OLLAMA, HOSTED):
             return Choice("" if kind == DEFAULT else kind)
-        url, name = self._url(), (self._name.value if kind == HOSTED else self._pulled.value or "").strip()
+        url, name = self._address.value.strip().rstrip("/"), self._name.value.strip()
+        if not url:
+            raise ValueError("Type the server's address, which usually ends in /v1.")
         if not name or name.lower() == "practice":
-            raise ValueError(
-                "Type the model's name as the provider spells it." if kind == HOSTED else "List its models."
-            )
+            raise ValueError("Type the model's name as the server spells it. For Ollama, `ollama list` shows them.")
         key = self._typed_key or key_for(url)
         if not key and url in PROVIDERS.values():
             raise ValueError("Paste the provider's API key first.")
         return Choice(name, url, key)
-
-    def _url(self) -> str:
-        if not self._address.value.strip():
-            raise ValueError("Type the server's address, which usually ends in /v1.")
-        return str(self._address.value.strip().rstrip("/"))
 
     def _progress_listener(self) -> Callable[[str, bool], None]:
         lasting: list[str] = []
@@ -193,10 +175,8 @@ class _Chooser:
     def _draw(self) -> None:
         kind = self._kind.value
         name, words = _KINDS[kind]
-        fields = {
-            OLLAMA: [self._address, self._list, *([self._pulled] if self._pulled.options else [])],
-            HOSTED: [self._provider, self._address, self._name, self._key],
-        }.get(kind, [])
+        form = [self._address, self._name]
+        fields = {OLLAMA: form, HOSTED: [self._provider, *form, self._key]}.get(kind, [])
         buttons = [self._try, self._stop] if self._work else [self._try]
         if kind == HOSTED and any(re.fullmatch("BINDER_.*(URL|HOST)", name) for name in os.environ):
             words, fields, buttons = _ON_BINDER, [], []

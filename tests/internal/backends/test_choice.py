@@ -12,6 +12,7 @@ from support import asks, completion, loopback, says
 
 from course_lib import connect
 from course_lib._internal.backends.choice import Choice, save
+from course_lib._internal.backends.local.progress import say
 from course_lib._internal.transport.settings import OPENAI_URL, key_for, setting
 from course_lib._internal.views.chooser import DEFAULT, HOSTED, LOCAL, OLLAMA, _Chooser, choose_model
 
@@ -153,6 +154,29 @@ def test_stop_does_not_wait_for_a_hung_server_and_its_late_reply_saves_nothing(e
         finally:
             released.set()
     assert not env_file.exists()
+
+
+def test_stop_ends_a_download_at_its_next_report(env_file, monkeypatch):
+    begun, stopped, steps = threading.Event(), threading.Event(), []
+
+    def download():
+        for step in range(2):
+            say(f"Step {step}")
+            steps.append(step)
+            begun.set()
+            stopped.wait(60)
+
+    async def try_and_stop(chooser):
+        chooser._try.click()
+        await asyncio.to_thread(begun.wait, 60)
+        chooser._stop.click()
+        stopped.set()
+
+    monkeypatch.setattr("course_lib._internal.backends.choice.local_backend", download)
+    chooser = _Chooser()
+    chooser._kind.value = LOCAL
+    asyncio.run(try_and_stop(chooser))
+    assert (steps, chooser._news, env_file.exists()) == ([0], "Stopped. What was downloaded is kept.", False)
 
 
 @pytest.mark.parametrize(

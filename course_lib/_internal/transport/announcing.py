@@ -1,3 +1,0 @@
-from .settings import warn
-
-__all__ = ["warn"]
