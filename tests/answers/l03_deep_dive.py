@@ -95,11 +95,10 @@ def run_agent(client, model, messages, tools, functions):
             """
 class Agent:
     def __call__(self, client, model, messages, tools, functions):
-        from course_lib.agent import observe
         while (msg := ask(client, model, messages, tools)).tool_calls:
             messages.append(json.loads(msg.model_dump_json()))
             for call in msg.tool_calls:
-                messages.append({"role": "tool", "tool_call_id": call.id, "content": observe(call, functions)})
+                messages.append(result_of(call, functions))
         return msg.content
 run_agent = Agent()""",
         ),

@@ -42,8 +42,7 @@ class Outcome:
             text = "Your code was still running when the check stopped it. Look for a loop that nothing ends."
             raise Wrong(str(self.error or "") or text, history, never_ends=self.timed_out, **details)
         if isinstance(self.error, LiveRequestBlocked):
-            text = "Your code uses a live client. Checks run offline: use the `client` that is passed in."
-            raise Wrong(text, **details)
+            raise Wrong("Your code uses a live client. Checks run offline: use the `client` passed in.", **details)
         if isinstance(self.error, Wrong):
             raise self.error
         if self.error is not None:
@@ -106,8 +105,17 @@ def _guarded(call: Callable[[], Any], function: Callable[..., Any], arguments: t
     except BaseException as error:
         if type(error) in (KeyboardInterrupt, CheckError):
             raise
+        _close_forgotten_coroutines(error)
         outcome = Outcome(error=error, line=_learners_line(error, notebook))
     yield replace(outcome, printed=_PRINTED.getvalue(), timed_out=limit.is_reached)
+
+
+def _close_forgotten_coroutines(error: BaseException) -> None:
+    """The feedback names a missing `await`. Python's own warning would come later, under some other cell."""
+    held = [value for frame, _ in traceback.walk_tb(error.__traceback__) for value in frame.f_locals.values()]
+    for value in [*held, getattr(error, "obj", None)]:
+        if inspect.iscoroutine(value) and inspect.getcoroutinestate(value) == inspect.CORO_CREATED:
+            value.close()
 
 
 def _learners_line(error: BaseException, notebook: dict[str, Any]) -> str:

@@ -42,9 +42,7 @@ class Feedback:
     def explanation(self) -> str:
         if self.problem is None or self.status == "not checked":
             return self.problem.text if self.problem else ""
-        return "\n".join(
-            filter(None, [f"In the situation '{self.first_failure}': {self.problem.text}", self.problem.code])
-        )
+        return f"In the situation '{self.first_failure}': {self.problem.text}\n{self.problem.code}".strip()
 
     @property
     def first_failure(self) -> str:

@@ -80,18 +80,13 @@ def _problem_before_calling(answer: Any, exercise: Exercise) -> Problem | None:
     if exercise.parameters is None:
         return None
     if not callable(answer):
-        return Problem(
-            f"`check` needs the function itself, and got a `{type(answer).__name__}`. Pass its name without brackets."
-        )
+        return Problem(f"`check` got a `{type(answer).__name__}`. Pass your function's name, without brackets.")
     if has_gap(answer):
         return Problem("A gap `____` is still in your code. Replace it with what its comment describes.")
     try:
         inspect.signature(answer).bind(*exercise.parameters)
     except TypeError:
-        return Problem(
-            f"Your function must take the parameters `({', '.join(exercise.parameters)})`, "
-            f"and it takes `({', '.join(inspect.signature(answer).parameters)})`."
-        )
+        return Problem(f"Your function must take the parameters `({', '.join(exercise.parameters)})`.")
     except ValueError:
         pass  # a built-in has no signature to read, and the situations will judge it
     return None

@@ -11,8 +11,6 @@ from course_lib._internal.checker.verdict import problem_in
 from course_lib._lessons import EXERCISES
 from course_lib._lessons.checking import judge
 
-pytestmark = pytest.mark.filterwarnings("ignore:coroutine .* was never awaited")
-
 
 @pytest.mark.parametrize("name", EXERCISES)
 def test_the_skeleton_has_gaps_and_does_not_pass(name):

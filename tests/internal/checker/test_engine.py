@@ -70,10 +70,11 @@ def test_an_async_answer_passes(edit):
         ("return msg.content", "while True: await asyncio.sleep(9)", "never ends"),
     ],
 )
-@pytest.mark.filterwarnings("ignore:coroutine .* was never awaited")
-def test_an_async_answer_is_told_its_bug(old, new, words):
+def test_an_async_answer_is_told_its_bug(old, new, words, monkeypatch, recwarn):
+    monkeypatch.setattr("course_lib._internal.checker.step_limit.MOST_STEPS", 8000 if "ends" in words else 100_000)
     assert words in feedback_for(old, new).explanation
-    gc.collect()  # so that the warning about a forgotten `await` comes here, and not in another test
+    gc.collect()
+    assert [warning for warning in recwarn if warning.category is RuntimeWarning] == []
 
 
 def test_each_kind_of_function_is_told_when_the_other_is_wanted():
