@@ -87,7 +87,7 @@ def switchboard() -> None:
         timeline = Timeline.of_run(run_source(source)).without_times()
         last, code = timeline.steps[-1], div("", code_html(source), chip(GREY, timeline.backend))
         outcome = div("margin-top:6px", bold(last.title), " ", last.text)
-        picture = columns((4, div("", code, outcome)), (5, scrolling(items_html(timeline.items))))
+        picture = columns((3, div("", code, outcome)), (3, scrolling(items_html(timeline.items))))
         live.draw(picture, spoken(f"{last.title} {timeline_text(Timeline(items=timeline.items[-1:]))}"))
         live.keep(picture, "To use the switches", timeline_text(timeline))
 
