@@ -135,7 +135,7 @@ class _Attempt:
                 return response
             stream = library.ByteStream(response.content)  # `httpx` times only a response that it has read itself
         headers = [pair for pair in response.headers.multi_items() if pair[0] != "content-encoding"]  # it is decoded
-        return library.Response(response.status_code, headers=headers, stream=stream, extensions=response.extensions)
+        return type(response)(response.status_code, headers=headers, stream=stream, extensions=response.extensions)
 
     def _inspect(self, response: httpx2.Response) -> None:
         body = body_of(response.text)
@@ -193,7 +193,7 @@ class _CopiedStream:
             with self._attempt.waiting():
                 yield
         except httpx2.RequestError as cause:
-            if not self._attempt.budget or self._is_whole():
+            if not self._attempt.budget or "[DONE]" in self.copy["sse"][-20:]:  # the SDK ignores what follows that
                 raise
             raise self._broken(cause) from cause
 
