@@ -24,15 +24,6 @@ def first_refusal(url_path: str, request: Json) -> Refusal | None:
     return next(filter(None, refusals(request)), None)
 
 
-def check_chat(request: Json, url_path: str = "") -> None:
-    if refusal := first_refusal(url_path, request):
-        raise refusal
-
-
-def check_responses(request: Json) -> None:
-    check_chat(request, "/responses")
-
-
 def _chat_refusals(request: Json) -> Refusals:
     from openai.types.chat.completion_create_params import CompletionCreateParamsNonStreaming as Params
 
