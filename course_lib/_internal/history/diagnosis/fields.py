@@ -1,7 +1,7 @@
 """Faults in the fields of an entry or a tool, as it was sent in one of OpenAI's two formats."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import zip_longest
 from typing import Any
 
 from ...json_data import Json, dig, listed
@@ -42,8 +42,7 @@ def message_faults(messages: list[Any]) -> Iterator[Fault]:
 def item_faults(items: list[Any]) -> Iterator[Fault]:
     from openai.types.responses import ResponseInputItemParam
 
-    item: Any
-    for index, (item, following) in enumerate(pairwise([*items, {}])):
+    for index, (item, following) in enumerate(zip_longest(items, items[1:])):
         is_reasoning = dig(item, "type") == "reasoning"
         if is_aside(item) and not is_reasoning:
             continue
