@@ -5,7 +5,8 @@
   python start.py slides                make a deck of each core lesson
   python start.py handout MASTER COPY   write the students' copy of a notebook
   python start.py grade PATH            mark hand-ins; takes --lesson=NAME and --gradebook=FILE
-  python start.py binder                fill in the README's Binder link from the git remote
+  python start.py site [FOLDER]         write the course as a static site, to read and to run in a browser
+  python start.py links                 fill in the README's links to the site, Binder and Colab from the git remote
   python start.py test                  run the course's tests, on every processor core
   python start.py test quick            run the quick ones: no notebook, kernel, browser or model
 
@@ -44,6 +45,7 @@ QUICK_TESTS = PYTEST + ["-m", "not slow", "-o", "testpaths=tests"]  # so that a 
 COMMANDS = {
     "model": ["-P", "-m", "course_lib._internal.backends.local"],
     "slides": [str(ROOT / "scripts" / "make_slides.py")],
+    "site": [str(ROOT / "scripts" / "build_site.py")],
     "handout": ["-P", "-m", "course_lib.handout"],
     "grade": ["-P", "-m", "pytest", "--graded", "--rootdir=.", "--no-header", "--tb=no", "-rN", "-pno:cacheprovider"],
     "test": PYTEST + ["--nbval", "--nbval-current-env", "--nbval-cell-timeout=60"],
@@ -91,8 +93,8 @@ def main(arguments: list[str]) -> int:
     if name in ("help", "-h", "--help"):
         print(__doc__)
         return 0
-    if name == "binder":  # it needs nothing installed
-        return subprocess.call([sys.executable, str(ROOT / "scripts" / "binder_link.py")] + arguments[1:])
+    if name in ("links", "binder"):  # it needs nothing installed
+        return subprocess.call([sys.executable, str(ROOT / "scripts" / "readme_links.py")] + arguments[1:])
     if name.isalpha() and name not in COMMANDS and not (ROOT / name).exists():
         sys.exit("There is no command called " + name + ".\n\n" + __doc__)
     try:

@@ -7,12 +7,14 @@ import sys
 from pathlib import Path
 
 import pytest
-from binder_link import addresses, fill_in
 from hand_in_kit import MASTER, cell, notebook, rows_of, write
 from jupyterlab.commands import get_app_dir
+from readme_links import addresses, fill_in
 from support import ROOT, python
 
 LESSON = "?urlpath=lab/tree/notebooks/00_start_here.ipynb"
+PLACEHOLDERS = b"""[Start](https://OWNER.github.io/NAME/index.html), [other](https://x.github.io/docs/),
+<https://colab.research.google.com/github/OWNER/NAME/blob/main/notebooks/00_start_here.ipynb>"""
 
 
 @pytest.fixture
@@ -73,16 +75,23 @@ def test_quick_leaves_the_slow_tests_out_and_takes_further_arguments(start, capf
     ],
 )
 def test_the_binder_link_of_a_remote(remote, repository):
-    link, package = addresses(remote, "term/1")
-    assert link == f"https://mybinder.org/v2/{repository}/term%2F1{LESSON}"
-    assert "secret" not in package
+    links = addresses(remote, "term/1")
+    assert links["Binder"] == f"https://mybinder.org/v2/{repository}/term%2F1{LESSON}"
+    assert "secret" not in str(links)
+    assert ("Site" in links) == ("Colab" in links) == repository.startswith("gh/")
 
 
+def test_a_repository_that_is_named_after_its_domain_has_no_sub_path():
+    assert addresses("git@github.com:Ada/ada.github.io.git", "main")["Site"] == "https://ada.github.io/index.html"
+
+
+@pytest.mark.slow
 def test_the_readme_is_filled_in_and_can_be_filled_in_again(tmp_path):
     def git(*arguments):
         subprocess.run(["git", *arguments], cwd=tmp_path, check=True)
 
-    before = (ROOT / "README.md").read_bytes() + b'\r\n%pip install "x @ git+https://github.com/OWNER/NAME"\r\n'
+    before = (ROOT / "README.md").read_bytes() + PLACEHOLDERS
+    before += b'\r\n%pip install "x @ git+https://github.com/OWNER/NAME"\r\n'
     write(tmp_path, {"README.md": before})
     git("init", "-q", "-b", "trunk")
     with pytest.raises(SystemExit, match="no git remote called origin"):
@@ -96,7 +105,11 @@ def test_the_readme_is_filled_in_and_can_be_filled_in_again(tmp_path):
     after = (tmp_path / "README.md").read_bytes()
     assert f"https://mybinder.org/v2/gh/ada/loop/trunk{LESSON}".encode() in after
     assert after.endswith(b'\r\n%pip install "x @ git+https://github.com/ada/loop@trunk"\r\n')
-    assert b"/bo/" not in after and after.count(b"\n") == before.count(b"\n")
+    assert b"(https://ada.github.io/loop/index.html), [other](https://x.github.io/docs/)" in after
+    assert b"<https://colab.research.google.com/github/ada/loop/blob/trunk/notebooks/00_start_here.ipynb>" in after
+    assert b"/bo/" not in after and b"OWNER/NAME" not in after and after.count(b"\n") == before.count(b"\n")
+    git("remote", "set-url", "origin", "git@gitlab.com:ada/loop.git")
+    assert "Site: not changed, because the remote is not on GitHub" in fill_in(tmp_path)
 
 
 def test_the_news_prompt_is_switched_off_by_a_name_that_jupyterlab_knows():

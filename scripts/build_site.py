@@ -1,0 +1,72 @@
+"""Write the course as a static site, with pages to read and lessons to run: python start.py site [FOLDER]"""
+
+import argparse
+import shutil
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+
+from site_lite import write_lite
+from site_pages import write_pages
+from site_sources import ROOT, course_files
+from site_tools import install_tools
+
+FILE_LIST = "site-files.txt"
+FILE_LIST_TITLE = "python start.py site wrote these files, and replaces them at the next build:"
+
+
+def earlier_build(folder: Path) -> list[Path]:
+    """The files that a new build replaces. Anything that was added since, such as .git or CNAME, stays."""
+    if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
+        return []
+    file_list = folder / FILE_LIST
+    names = file_list.read_text(encoding="utf-8", errors="replace").splitlines() if file_list.is_file() else []
+    if names[:1] != [FILE_LIST_TITLE]:
+        sys.exit(f"{folder} exists and is not an earlier build, so nothing was written. Name a new or empty folder.")
+    listed = set(names[1:])
+    return [path for path in folder.rglob("*") if path.relative_to(folder).as_posix() in listed]
+
+
+def replace_build(new: Path, folder: Path) -> None:
+    for path in earlier_build(folder):
+        path.unlink()
+    names = sorted(path.relative_to(new).as_posix() for path in new.rglob("*") if path.is_file())
+    folder.mkdir(parents=True, exist_ok=True)
+    # The list goes first, so that a copy that is interrupted still counts as a build.
+    (folder / FILE_LIST).write_text("\n".join([FILE_LIST_TITLE, *names, ""]), encoding="utf-8")
+    shutil.copytree(new, folder, dirs_exist_ok=True)
+
+
+def write_course_zip(path: Path) -> None:
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+        for file in course_files():
+            archive.write(file, Path(path.stem) / file.relative_to(ROOT))
+
+
+def build(folder: Path) -> None:
+    earlier_build(folder)  # a refusal should come before the slow part
+    install_tools()
+    with tempfile.TemporaryDirectory() as temporary:
+        new = Path(temporary, "site")
+        write_pages(new, Path(temporary, "pages"))
+        write_lite(new / "lite", Path(temporary, "lite"))
+        write_course_zip(new / "tool-call-loop.zip")
+        (new / ".nojekyll").touch()  # or GitHub Pages may leave out the folders whose names start with _
+        replace_build(new, folder)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python start.py site", description="Write the course as a static site.")
+    parser.add_argument("folder", nargs="?", type=Path, default=ROOT / "site", help="default: site, in the course")
+    folder = parser.parse_args().folder.resolve()
+    try:
+        build(folder)
+    except OSError as error:
+        sys.exit(f"The site was not written: {error}")
+    print(f"Wrote the site to {folder}. To look at it, run this and open http://localhost:8000")
+    print(f'  python -m http.server --bind 127.0.0.1 --directory "{folder}"')
+
+
+if __name__ == "__main__":
+    main()
