@@ -21,7 +21,7 @@ def replay_backend(run: Run, compare_tools: bool = False, compare_results: bool 
     label = f"replay of {run.backend.removeprefix('replay of ')}"
     model = run.exchanges[0].request.get("model") if run.exchanges else None
     playback = Playback(run, compare_tools, compare_results)
-    return Backend(label, str(model or "replay"), playback, run.has_real_tokens)
+    return Backend(label, str(model or "replay"), playback, bool(run.has_real_tokens))
 
 
 class Playback:

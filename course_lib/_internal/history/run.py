@@ -55,10 +55,14 @@ class Interruption:
 class Run:
     backend: str
     exchanges: list[Exchange] = field(default_factory=list)
-    has_real_tokens: bool = field(default=True, kw_only=True)
+    has_real_tokens: bool | None = field(default=None, kw_only=True)
     # The viewer draws these two. They are not saved, since neither is an exchange.
     waiting: list[Json] = field(default_factory=list, compare=False)
     stopped_by: Interruption | None = field(default=None, compare=False)
+
+    def __post_init__(self) -> None:
+        if self.has_real_tokens is None:  # format 1 lets a file leave it out, and then these words in the label tell
+            self.has_real_tokens = "practice model: rules, not a neural network" not in self.backend
 
     def __repr__(self) -> str:
         return f"<Run of {counted(len(self.exchanges), 'exchange')}; {self.backend}>"
@@ -68,7 +72,7 @@ class Run:
         reported = input_tokens_of(exchange.response)
         if reported is None:
             return request_tokens(exchange.request), False
-        return reported, self.has_real_tokens
+        return reported, bool(self.has_real_tokens)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the run as JSON, or as a page to step through if the name ends in `.html`."""
@@ -107,9 +111,7 @@ class Run:
                 f"{path} has format version {version}, and this copy of the course reads up to "
                 f"version {FORMAT_VERSION}. Open it with a newer copy."
             )
-        # In a file without this field, only the label tells. Its words are those of format 1, whatever ours are now.
-        is_real = data.get("has_real_tokens", "rules, not a neural network" not in str(data.get("backend")))
-        saved = {"backend": data.get("backend"), "exchanges": data.get("exchanges"), "has_real_tokens": bool(is_real)}
+        saved = {name: data.get(name) for name in ("backend", "exchanges", "has_real_tokens")}
         try:
             return TypeAdapter(cls).validate_python(saved)
         except ValidationError as error:
