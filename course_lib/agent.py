@@ -42,7 +42,7 @@ def run_agent(
         if reply.tool_calls:
             run_round(reply, messages, functions)
             continue
-        if not (answer := text_of(reply)).strip():
+        if not (answer := answer_in(reply)).strip():
             raise AgentStopped("The model's reply was empty: it held no text and no call.")
         # A later request would be refused for an empty list of calls, or for null content.
         reply.tool_calls, reply.content = None, reply.content or ""
@@ -69,7 +69,7 @@ def ask(client: OpenAI, **request: Any) -> Any:
     return reply
 
 
-def text_of(reply: Any) -> str:
+def answer_in(reply: Any) -> str:
     if isinstance(reply.content, list):  # some reasoning models send their thinking and their text as parts
         return "".join(part["text"] for part in reply.content if part.get("type") == "text")
     return str(reply.content or reply.refusal or "")
