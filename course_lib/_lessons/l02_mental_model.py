@@ -1,5 +1,6 @@
 """The exercise of 02_mental_model."""
 
+import re
 from typing import Any
 
 from .._internal.checker.exercise import Exercise, Wrong
@@ -35,12 +36,16 @@ def _is_accepted(results: Any) -> None:
         raise Wrong(f"{fault.finding.problem} {fault.finding.fix}", history, fault.finding.index, server_words=words)
 
 
+def _holds(content: str, fact: str) -> bool:
+    return bool(re.search(rf"(?<![\d-]){fact}(?!\d)", content))
+
+
 def _holds_the_results(results: Any) -> None:
     history = _history(results)
     for call in calls_of(history[1]):
         index = next((at for at, message in enumerate(history) if dig(message, "tool_call_id") == call.id), None)
         content = "" if index is None else text_of(history[index]).lower()
-        if {fact for facts in _FACTS.values() for fact in facts if fact in content} != set(_FACTS[call.name]):
+        if {fact for facts in _FACTS.values() for fact in facts if _holds(content, fact)} != set(_FACTS[call.name]):
             text = (
                 f"The message that answers `{call.id}` should hold what `{call.name}` "
                 "returns for that call's arguments, and no other result."

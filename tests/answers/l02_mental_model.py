@@ -27,6 +27,7 @@ WRONG = {
         ),
         "swapped": ("should hold what", "call_Rk2p", "call_X", "call_9fTw", "call_Rk2p", "call_X", "call_9fTw"),
         "both in each": ("no other result", "get_location())", "[get_location(), get_weather('Osaka')])"),
+        "another temperature": ("should hold what", 'json.dumps(get_weather("Osaka"))', '"119 degrees, windy"'),
         "dicts for content": ("only text", "json.dumps", ""),
         "the function's name": ("should hold what `get_location`", "json.dumps(get_location())", "str(get_location)"),
         "only one": ("no result answers", "\n]", "\n][:1]"),

@@ -413,6 +413,11 @@ WRONG = {
             "result = functions",
             "result = seen[str(call.function)] = seen.get(str(call.function)) or functions",
         ),
+        "finds a call with index": (
+            "already has a result",
+            "call.id",
+            "msg.tool_calls[[other.function for other in msg.tool_calls].index(call.function)].id",
+        ),
         "a dict by name": (
             "kept only some",
             "results = []",

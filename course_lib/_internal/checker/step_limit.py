@@ -7,7 +7,7 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
-MOST_STEPS = 100_000
+MOST_STEPS = 20_000  # ten times what any solution takes. More would be slow for a loop that copies a growing list
 _STEPS_FOR_A_LIBRARY_CALL = 0.01  # so that a loop around one slow line, such as a request that fails, ends soon too
 _DEEPEST = 200  # at Python's own limit on recursion, there would be no room left to trace
 _LONGEST_LIST = 1_000_000  # a list that doubles would fill the memory in a few steps
@@ -22,7 +22,7 @@ class StepLimit:
 
     def __init__(self, notebook: dict[str, Any], arguments: tuple[Any, ...]) -> None:
         self.is_reached = self._is_over = False
-        self._steps_left: float = MOST_STEPS + 10 * sum(len(text) for text in arguments if isinstance(text, str))
+        self._steps_left: float = MOST_STEPS
         self._depth = self._position = 0
         self._lists = [argument for argument in arguments if isinstance(argument, list)]
         self._is_learners = {id(notebook): True}

@@ -71,7 +71,7 @@ def test_an_async_answer_passes(edit):
     ],
 )
 def test_an_async_answer_is_told_its_bug(old, new, words, monkeypatch, recwarn):
-    monkeypatch.setattr("course_lib._internal.checker.step_limit.MOST_STEPS", 8000 if "ends" in words else 100_000)
+    monkeypatch.setattr("course_lib._internal.checker.step_limit.MOST_STEPS", 4000)
     assert words in feedback_for(old, new).explanation
     gc.collect()
     assert [warning for warning in recwarn if warning.category is RuntimeWarning] == []

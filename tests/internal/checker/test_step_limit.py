@@ -66,10 +66,6 @@ def test_a_loop_in_a_module_beside_the_notebook_is_stopped(monkeypatch, tmp_path
     assert attempt(function("import my_spinner\nmy_spinner.spin()"), None).timed_out
 
 
-def test_a_long_text_earns_more_steps():
-    assert attempt(function("return len([letter for letter in given])"), "x" * 9000).result() == 9000
-
-
 def test_a_thread_that_outlives_the_check_is_left_alone():
     body = "pool = ThreadPoolExecutor(1)\npool.submit(int).result()\nreturn pool, lambda: len([0 for _ in range(9999)])"
     pool, work = attempt(function(body), None).result()
