@@ -172,6 +172,7 @@ class ChatState:
         """What is saved is a history that can go on, even if the kernel ends in the middle of a round."""
         if self._file:
             history = plain_history(self.messages) + _missing_results(self.messages, self._approvals)
+            self._file.parent.mkdir(parents=True, exist_ok=True)
             replace_file(self._file, without_keys(json.dumps(history, indent=1, default=str)).encode())
 
 

@@ -29,7 +29,8 @@
     .loop-run .loop-card:not(:has(> .loop-banner:not(.loop-later))) {
       border-block-color: transparent !important; border-right-color: transparent !important;
     }
-    .loop-run .loop-card.loop-new { box-shadow: 0 0 0 2px rgba(128, 128, 128, 0.6); margin-right: 2px; }
+    .loop-run .loop-card.loop-new { box-shadow: 0 0 0 2px rgba(128, 128, 128, 0.6); }
+    .loop-run[data-steps] .loop-items { padding-inline: 2px; }
     .loop-new > details > summary > :last-child::before { content: "new "; font-weight: bold; margin-right: 0.6em; }
     .loop-found { outline: 2px solid #e69f00; outline-offset: 2px; }`;
   const steppers = new WeakMap(); // picture -> the function that goes to a step
