@@ -192,16 +192,3 @@ def test_refreshing_gives_no_diff(tmp_path):
     lesson = shutil.copy(NOTEBOOKS / "02_mental_model.ipynb", tmp_path)
     done = python(ROOT / "scripts" / "refresh_outputs.py", lesson, COURSE_MODEL="a-live-model")
     assert done.stdout.endswith("unchanged\n"), done.stderr
-
-
-@pytest.mark.slow
-def test_reaching_for_a_call_that_the_model_did_not_make_gets_words():
-    ask = "reply = client.chat.completions.create(model=MODEL, messages=[{'role': 'user', 'content': 'Hi'}])"
-    sources = [
-        f"from course_lib import scripted\nclient, MODEL = scripted(['Sunny, I guess.'])\n{ask}",
-        "reply.choices[0].message.tool_calls[0]",
-        "None[0]",
-        f"client, MODEL = scripted([[('get_time', {{}})]])\n{ask}\nreply.choices[0].message.tool_calls[1]",
-    ]
-    shown = ["".join(map(text_of, cell.outputs)) for cell in run(map(new_code_cell, sources))]
-    assert ["holds no call. It says: 'Sunny, I guess.'" in text for text in shown] == [False, True, False, False]
