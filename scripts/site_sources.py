@@ -11,6 +11,7 @@ BROWSER_LESSONS = {*range(7), *range(8, 13), 18}
 _FILES = ["README.md", "CHANGELOG.md", "start.py", "conftest.py", "pyproject.toml", "requirements*.txt", ".env.example"]
 _FILES += [".gitignore", "binder/*", "docs/*.md", "docs/*.gif", "docs/homework.ipynb"]
 _CODE_SUFFIXES = {".py", ".typed", ".css", ".js", ".json", ".jsonl", ".txt", ".md", ".in"}
+_NOT_CODE = {"node_modules", ".ipynb_checkpoints"}
 
 
 def lessons() -> list[Path]:
@@ -31,7 +32,7 @@ def browser_lessons() -> list[Path]:
 
 def code_files(folder: str) -> list[Path]:
     paths = sorted((ROOT / folder).rglob("*"))
-    return [path for path in paths if path.suffix in _CODE_SUFFIXES and "node_modules" not in path.parts]
+    return [path for path in paths if path.suffix in _CODE_SUFFIXES and _NOT_CODE.isdisjoint(path.parts)]
 
 
 def course_files() -> list[Path]:

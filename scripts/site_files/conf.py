@@ -16,6 +16,7 @@ html_copy_source = False
 html_use_index = False
 html_context = {"default_mode": "auto"}
 html_theme_options = {
+    "navbar_persistent": [],  # or a second bar appears, with a second search box
     "use_download_button": False,
     "use_fullscreen_button": False,
     "footer_content_items": [],
