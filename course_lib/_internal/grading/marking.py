@@ -107,7 +107,7 @@ class Grader:
             row.notes += [] if assignment.master else [f"It is from an earlier release, without {in_words(newer)}."]
         written = written_answers(notebook, assignment.master.blank if assignment.master else None)
         row.written = [shorten(text, _MOST_CHARACTERS) for text in written]
-        self.mark_exercises(row, notebook, assignment, file.parent)
+        self.mark_exercises(row, notebook, assignment, file.parent)  # type: ignore[arg-type]  # an archive has one too
 
     def mark_exercises(self, row: Row, notebook: Notebook, assignment: Assignment, folder: Traversable | None) -> None:
         row.points, master, tests = assignment.points, assignment.master, set(assignment.graded.values())
