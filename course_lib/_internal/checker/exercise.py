@@ -6,7 +6,7 @@ from functools import partial
 from random import Random
 from typing import Any
 
-from ..notebook import PlainError
+from ..notebook import PlainError, in_browser, needs_full_course
 from ..wording import shorten
 from .compiled import fingerprint
 from .feedback import Problem
@@ -20,6 +20,8 @@ class CheckError(PlainError):
 
     @classmethod
     def of(cls, error: Exception) -> "CheckError":
+        if isinstance(error, ImportError) and in_browser():
+            return cls(needs_full_course("This check"))
         return cls(
             "The check itself failed. This is a fault in the course, and your answer may be right. Restart the kernel "
             f"and try again. If it stays, report this error: {type(error).__name__}: {shorten(str(error), 200)}"

@@ -155,6 +155,12 @@ def test_a_fault_in_a_situation_is_not_blamed_on_the_learner():
         report(feedback)
 
 
+def test_a_check_whose_package_is_not_in_the_browser_says_so(monkeypatch):
+    monkeypatch.setattr("course_lib._internal.checker.exercise.in_browser", lambda: True)
+    exercise = replace(EXERCISES["two_results"], situations={"one": lambda _: __import__("absent_package")})
+    assert feedback_on(exercise, []).explanation.startswith("This check cannot run in a browser tab")
+
+
 def test_a_fault_behind_the_client_is_not_blamed_on_the_learner(monkeypatch):
     monkeypatch.setattr("course_lib._internal.checker.script.answer", lambda *_: 1 / 0)
     assert judge("run_agent", answer_of("run_agent")).status == "not checked"
