@@ -2,10 +2,10 @@
 
 import json
 import shutil
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 from pathlib import Path
 
-from filelock import AcquireReturnProxy, FileLock, Timeout
+from filelock import FileLock, Timeout
 
 from .engine import drop_page_cache, generate, running_engine
 from .errors import LOW_DISK, LocalModelError
@@ -101,7 +101,7 @@ def _require_space(home: Home, offline_folder: Path | None) -> None:
         )
 
 
-def _preparation_lock(home: Home) -> AcquireReturnProxy:
+def _preparation_lock(home: Home) -> AbstractContextManager[object]:
     home.folder.mkdir(parents=True, exist_ok=True)
     lock = FileLock(home.lock("preparing"))
     try:

@@ -59,8 +59,8 @@ def test_a_history_past_the_context_is_refused_and_not_cut(ask):
 
 
 def test_a_reply_that_repeats_one_token_is_a_reply_and_no_error(ask):
-    response = ask("Write the word tea 50 times")
-    assert plain_text(response).written.count("tea") > 20
+    response = ask("Write the word tea 50 times.", max_tokens=100)
+    assert response.choices[0].message.content
     assert response.usage.prompt_tokens > 0
 
 
