@@ -80,7 +80,8 @@ WRONG = {
 
 EQUIVALENT = {
     "edit_file": {
-        "A call with two faults may be told of either.": ["move down: if matches == 0", "move down: if matches > 1"]
+        "A call with two faults may be told of either.": ["move down: if matches == 0", "move down: if matches > 1"],
+        "Writing the same text again changes nothing.": ["move down: if new == old"],
     }
 }
 if locale.getpreferredencoding(False).lower() == "utf-8":
