@@ -5,9 +5,8 @@ import os
 import sys
 from pathlib import Path
 
-from ._internal.files import replace_file
 from ._internal.history.logs import LogError, LogFinding, Logged, pick, read_log, summary
-from ._internal.views.page import page_html
+from ._internal.views.page import save_page
 from ._internal.views.text import printable
 from ._internal.wording import counted
 
@@ -24,7 +23,7 @@ def main(arguments: list[str] | None = None) -> int:
         if options.conversation is not None:
             log = [pick(log, options.conversation)]
         if options.html:
-            lines = [_write_page(log, options.html, Path(options.file)), *_findings(log[0], "")]
+            lines = [_write_page(log, options.html), *_findings(log[0], "")]
         elif len(log) > 1:
             lines = [*summary(log), "To open one, add --conversation N."]
         else:
@@ -42,15 +41,15 @@ def main(arguments: list[str] | None = None) -> int:
     return int(any(one.findings for one in log))
 
 
-def _write_page(log: list[Logged], page: Path, source: Path) -> str:
+def _write_page(log: list[Logged], page: Path) -> str:
     if len(log) > 1:
         raise LogError(f"A page holds one conversation, and this log has {len(log):,}. Add --conversation N.")
-    if page.suffix.lower() not in (".html", ".htm") or page.resolve() == source.resolve():
-        raise LogError(f"{page} was not written. Give the page a name of its own that ends in .html.")
+    if page.suffix.lower() not in (".html", ".htm"):
+        raise LogError(f"{page} was not written. Give the page a name that ends in .html.")
     try:
-        replace_file(page, page_html(log[0].content).encode(errors="replace"))
+        save_page(log[0].content, page)
     except OSError as error:
-        raise LogError(f"Cannot write {page}: {error.strerror}.") from None
+        raise LogError(f"Cannot write {page}: {error.strerror}." if error.strerror else str(error)) from None
     return f"Wrote {page}."
 
 

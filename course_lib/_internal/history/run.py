@@ -77,18 +77,14 @@ class Run:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the run as JSON, or as a page to step through if the name ends in `.html`."""
         target = Path(path)
-        is_page = target.suffix.lower() in (".html", ".htm")
-        if not is_page and target.suffix.lower() != ".json" and target.is_file() and target.stat().st_size:
-            raise FileExistsError(
-                f"{target} exists and is not a .json or .html file, so it was left alone. Choose another name."
-            )
         if not target.parent.is_dir():
             raise FileNotFoundError(f"Cannot save {target.name}: there is no folder {target.parent}.")
-        if is_page:
-            from ..views.page import page_html  # loaded late, since the views are built on this module
+        if target.suffix.lower() in (".html", ".htm"):
+            from ..views.page import save_page  # loaded late, since the views are built on this module
 
-            replace_file(target, page_html(self).encode(errors="replace"))
-            return
+            return save_page(self, target)
+        if target.suffix.lower() != ".json" and target.is_file() and target.stat().st_size:
+            raise FileExistsError(f"{target} is not a .json file, so it was left alone. Choose another name.")
         data = {
             "version": FORMAT_VERSION,
             "backend": self.backend,

@@ -3,10 +3,20 @@
 from pathlib import Path
 from typing import Any
 
+from ..files import replace_file
 from ..history.reading import plain_history
 from ..history.run import Run
 from .picture import timeline_html
 from .timeline import Timeline
+
+TITLE = b"<title>A conversation with a model</title>"  # as in page.html
+
+
+def save_page(source: Run | list[Any], path: Path) -> None:
+    """Write the page. It may replace an earlier page of this kind, and no other file."""
+    if path.is_file() and path.stat().st_size and TITLE not in path.read_bytes():
+        raise FileExistsError(f"{path} exists and is not the page of a run, so it was left alone. Choose another name.")
+    replace_file(path, page_html(source).encode(errors="replace"))
 
 
 def page_html(source: Run | list[Any]) -> str:

@@ -64,11 +64,21 @@ def test_a_run_without_times_opens_and_is_equal(saved):
 
 @pytest.mark.parametrize(("name", "start"), [("run.json", b"{"), ("run.HTML", b"<!doctype html>")])
 def test_the_name_says_what_is_written_and_a_private_file_stays_private(saved, name, start):
-    (path := saved.with_name(name)).write_bytes(b"old")
+    (path := saved.with_name(name)).touch()
     path.chmod(0o600)
     Run.load(saved).save(path)
     assert path.read_bytes().lower().startswith(start)
     assert os.name == "nt" or path.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_page_replaces_only_a_page_of_a_run(saved):
+    run, page = Run.load(saved), saved.with_name("index.html")
+    run.save(page)
+    run.save(page)
+    page.write_bytes(b"<h1>My site</h1>")
+    with pytest.raises(FileExistsError, match="left alone"):
+        run.save(page)
+    assert page.read_bytes() == b"<h1>My site</h1>"
 
 
 @pytest.mark.parametrize("tools", [[], TOOLS[:1], json.loads(json.dumps(TOOLS).replace("city", "town"))])

@@ -155,6 +155,10 @@ def test_the_page(log, command, tmp_path):
     )
     for name in (path, tmp_path / "absent" / "out.html"):
         assert command(path, "--conversation", 2, "--html", name)[0] == 2
+    page.write_bytes(b"<h1>My site</h1>")
+    code, printed = command(path, "--conversation", 2, "--html", page)
+    assert code == 2 and "left alone" in printed and page.read_bytes() == b"<h1>My site</h1>"
+    page.unlink()
     assert command(path, "--conversation", 2, "--html", page)[0] == 0
     html = page.read_text(encoding="utf-8")
     assert "&lt;b&gt;[key hidden]" in html and KEY not in html
