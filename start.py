@@ -6,7 +6,7 @@
   python start.py handout MASTER COPY   write the students' copy of a notebook
   python start.py grade PATH            mark hand-ins; takes --lesson=NAME and --gradebook=FILE
   python start.py site [FOLDER]         write the course as a static site, to read and to run in a browser
-  python start.py links                 fill in the README's links to the site, Binder and Colab from the git remote
+  python start.py binder                fill in the README's links to Binder, the site and Colab from the git remote
   python start.py test                  run the course's tests, on every processor core
   python start.py test quick            run the quick ones: no notebook, kernel, browser or model
 
@@ -93,7 +93,7 @@ def main(arguments: list[str]) -> int:
     if name in ("help", "-h", "--help"):
         print(__doc__)
         return 0
-    if name in ("links", "binder"):  # it needs nothing installed
+    if name == "binder":  # it needs nothing installed
         return subprocess.call([sys.executable, str(ROOT / "scripts" / "readme_links.py")] + arguments[1:])
     if name.isalpha() and name not in COMMANDS and not (ROOT / name).exists():
         sys.exit("There is no command called " + name + ".\n\n" + __doc__)

@@ -1,4 +1,4 @@
-"""Fill in the README's links to the site, Binder and Colab from the git remote: python start.py links"""
+"""Fill in the README's links to Binder, the site and Colab from the git remote: python start.py binder"""
 
 import argparse
 import re
@@ -74,6 +74,6 @@ def fill_in(folder: Path, remote_name: str | None = None) -> str:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(prog="python start.py links", description="Fill in the README's links.")
+    parser = argparse.ArgumentParser(prog="python start.py binder", description="Fill in the README's links.")
     parser.add_argument("remote", nargs="?", help="default: the current branch's remote, or origin")
     print(fill_in(ROOT, parser.parse_args().remote))
