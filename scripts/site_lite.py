@@ -38,8 +38,8 @@ def write_lite(target: Path, work: Path) -> None:
         json.dumps({"jupyter-lite-schema-version": 0, "jupyter-config-data": CONFIG})
     )
     options = ["--apps=notebooks", "--apps=tree", "--apps=edit", "--no-sourcemaps", "--no-unused-shared-packages"]
-    command = [PYTHON, "-m", "jupyterlite_core", "build", *options, "--output-dir", target]
-    run("Building JupyterLite", *command, folder=work)
+    command = ["-m", "jupyterlite_core", "build", *options, f"--output-dir={target}"]
+    run("Building JupyterLite", PYTHON, *command, folder=work)
 
     library = {path.relative_to(ROOT).as_posix(): path for path in code_files("course_lib")}
     startup = {"lite_startup.py": SITE_FILES / "lite_startup.py"}

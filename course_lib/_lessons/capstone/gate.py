@@ -80,7 +80,7 @@ def _judge_the_question(call: Call, asked: list[tuple[Any, Any, int]], history: 
 
 
 _ORDER = '{"order_id": ORDER}'
-_CALLS = {
+_CALLS: dict[str, list[tuple[str, str, Any]]] = {
     "tools that only read": [("get_order", _ORDER, False), ("find_products", '{"name": "mug ORDER"}', False)],
     "an approved refund": [("refund_order", _ORDER, True)],
     "a refused refund": [("refund_order", _ORDER, False)],

@@ -8,6 +8,7 @@ import linecache
 import re
 import symtable
 from collections.abc import Iterator
+from copy import copy
 from typing import Any
 
 from ..._internal.notebook import kernel_shell
@@ -96,7 +97,8 @@ def _statements(cell: int, code: str, has_failed: bool) -> Iterator[Statement]:
         done = node.end_lineno or done
         if isinstance(node, _IMPORTS):  # one for each name, since the others may be the course's
             for alias in node.names:
-                single = type(node)(**vars(node) | {"names": [alias]})
+                single = copy(node)
+                single.names = [alias]
                 yield Statement(single, ast.unparse(single), cell)
         elif isinstance(node, _DEFINITIONS) or not has_failed:
             yield Statement(node, text, cell)
