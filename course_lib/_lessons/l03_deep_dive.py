@@ -132,10 +132,10 @@ RUN_AGENT = loop_exercise(
     "run_agent",
     starter='''\
 def run_agent(client, model, messages, tools, functions):
-    """Loop until the model answers in text, and return that text."""
+    """Loop until a reply has no calls, and return that reply's text."""
     ...  # TODO''',
     hints=(
-        "Each round has four steps: ask, append the reply, return if it has no calls, append a result for each call.",
+        "In each round: ask and append the reply, return if it has no calls, run each tool, append each result.",
         (
             "Use the parameters and not the notebook's `MODEL` or `TOOLS`. "
             "`messages.extend(run_calls(msg, functions))` is the last step."

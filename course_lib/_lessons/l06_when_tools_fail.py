@@ -165,7 +165,7 @@ ROBUST_AGENT = Exercise(
     parameters=LOOP_PARAMETERS,
     starter='''\
 def robust_agent(client, model, messages, tools, functions, max_steps=10):
-    """Like run_agent, but it survives bad calls and has a cap."""
+    """Like forgiving_agent, but it stops at a cut-off reply and has a cap."""
     ...  # TODO''',
     hints=(
         (
@@ -174,7 +174,7 @@ def robust_agent(client, model, messages, tools, functions, max_steps=10):
         ),
         (
             "Use `for _ in range(max_steps)` and raise after it. "
-            "Put the look-up, `json.loads` and the call in one `try`, and append a result either way."
+            "Run each call in a `try`, as `observe` does, and append a result either way."
         ),
     ),
     solution="""\
@@ -192,9 +192,11 @@ def robust_agent(client, model, messages, tools, functions, max_steps=10):
                 if call.function.name not in functions:
                     raise LookupError(f"no such tool. The tools are {list(functions)}")
                 args = json.loads(call.function.arguments or "{}")
-                content = json.dumps(functions[call.function.name](**args), default=str)
+                result = functions[call.function.name](**args)
             except Exception as error:
                 content = f"Error: {error}"
+            else:  # the tool has done its work
+                content = json.dumps(result, default=str)
             messages.append({"role": "tool", "tool_call_id": call.id, "content": content})
     raise RuntimeError(f"No answer after {max_steps} steps.")""",
     skeleton="""\
@@ -209,9 +211,11 @@ def robust_agent(client, model, messages, tools, functions, max_steps=10):
             return msg.content
         for call in msg.tool_calls:
             try:
-                content = ____  # parse the arguments, run the tool, and make text of its result
+                result = ____  # parse the arguments, and run the tool
             except Exception as error:
                 content = ____  # tell the model what went wrong
+            else:  # the tool has done its work
+                content = ____  # its result, as text
             messages.append({"role": "tool", "tool_call_id": call.id, "content": content})
     raise ____  # there was no answer within the cap""",
     situations=LOOP_SITUATIONS

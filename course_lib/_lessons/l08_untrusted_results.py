@@ -124,7 +124,7 @@ def gated_result(call, functions, safe, approve):
     solution="""\
 def gated_result(call, functions, safe, approve):
     name = call.function.name
-    try:  # as in lesson 06, a call that fails becomes a result
+    try:  # as in unguarded, a call that fails becomes a result
         args = json.loads(call.function.arguments or "{}")
         function = functions[name]  # first, so that nobody is asked about an invented tool
         if name in safe or approve(name, args):

@@ -243,7 +243,7 @@ def support(client, model, shop, customer_id, path, question, approve):
     ),
     solution="""\
 def support(client, model, shop, customer_id, path, question, approve):
-    messages = json.loads(path.read_bytes()) if path.exists() else [SYSTEM]
+    messages = json.loads(path.read_text()) if path.exists() else [SYSTEM]
     messages.append({"role": "user", "content": question})
     functions = functions_for(shop, customer_id)
     try:
