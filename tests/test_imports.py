@@ -21,7 +21,7 @@ LAYERS = [
     ["agent", "toolbox", "shop"],
 ]
 # `Run.save` can write a page. It imports the page late, so that a run needs no view until then.
-ALLOWED = ["course_lib._internal.history.run imports course_lib._internal.views.page.page_html"]
+ALLOWED = ["course_lib._internal.history.run imports course_lib._internal.views.page.save_page"]
 DEPTHS = {name: depth for depth, names in enumerate(LAYERS) for name in names}
 
 

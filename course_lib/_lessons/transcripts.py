@@ -190,7 +190,7 @@ CAUSES = {
         "Its `content` has no quotes around it: it is a dict, and the API takes only text.",
     ),
     "not awaited": Cause(
-        "An `async` tool is called without `await`.",
+        "An `async` tool is called without `await`, so the result is a coroutine: a job that never ran (lesson 14).",
         lambda turn: turn.with_result(content=f"<coroutine object {turn.topic.reader} at 0x7f3a5c1e0940>"),
         1,
         (2,),

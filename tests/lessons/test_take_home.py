@@ -86,7 +86,7 @@ def test_a_call_that_may_have_changed_a_value_is_reported():
         ("from course_lib import watch", "watch", "import watch`, which stays with the course"),
         ("import course_lib", "course_lib.show", "`import course_lib`, which stays with the course"),
         ("", "from course_lib import show", "import show`, which stays"),
-        ("from course_lib import scripted\nCLIENT, NAME = scripted([])", "NAME", "starts with `CLIENT, NAME ="),
+        ("from course_lib import scripted\nCLIENT, LLM = scripted([])", "LLM", "starts with `CLIENT, LLM ="),
         ("from math import *", "floor", "The code that made `floor` cannot be found"),
         (f"KEY = 'sk-proj-{'a1B2' * 10}'", "KEY", r"KEY = '\[key hidden\]'`. Read it from `os.environ`"),
     ],
