@@ -1,6 +1,6 @@
 from .passages import ANSWER_UNSENT, FOR, KEEP, ONE_CHOICE, RESULT
 
-RUN = "json.dumps(functions[call.function.name](**args), default=str)"
+RUN = "result = functions[call.function.name](**args)"
 ERROR = 'f"Error: {error}"'
 CUT = 'raise RuntimeError("The reply was cut off at the token limit.")'
 CAP = 'raise RuntimeError(f"No answer after {max_steps} steps.")'
@@ -20,10 +20,7 @@ RIGHT = {
         ),
         "a counter": ("for _ in range(max_steps):", "steps = 0\n    while (steps := steps + 1) <= max_steps:"),
         "mends the arguments": ('content = f"Error', "call.function.arguments = '{}'; content = f\"Error"),
-        "tries a tool twice": (
-            f"content = {RUN}",
-            f"try: content = {RUN}\n                except Exception: time.sleep(30); content = {RUN}",
-        ),
+        "tries a tool twice": (RUN, f"try: {RUN}\n                except Exception: time.sleep(30); {RUN}"),
         "no tools in the last request": (
             "for _ in",
             "for step in",
@@ -218,7 +215,7 @@ EQUIVALENT = {
             "move down: if call.function.name not in functions",
         ],
         "The task does not ask for results that JSON cannot hold.": [
-            "json.dumps(functions[call.function.name](... -> json.dumps(functions[call.function.name](..."
+            "json.dumps(result, default=str) -> json.dumps(result)"
         ],
         "The task asks for words only in the error for a cut-off reply.": [
             "f'No answer after {max_steps} steps.' -> ''"

@@ -221,7 +221,7 @@ WRONG = {
             "earlier turn",
             "def support",
             "SEEN = {}\ndef support",
-            "json.loads(path.read_bytes()) if path.exists() else [SYSTEM]",
+            "json.loads(path.read_text()) if path.exists() else [SYSTEM]",
             "SEEN.setdefault(path, [SYSTEM])",
         ),
         "saves str": ("one JSON list", "json.dumps(messages)", "str(messages)"),
