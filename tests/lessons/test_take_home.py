@@ -12,8 +12,9 @@ from pathlib import Path
 import nbformat
 import pytest
 from answers.l16_capstone import PRELUDE
+from environments import needs_downloads, new_environment
 from nbformat.v4 import new_code_cell, new_notebook
-from support import NOTEBOOKS, executed, loopback, python
+from support import NOTEBOOKS, executed, loopback
 
 from course_lib import connect, take_home
 from course_lib._internal.backends.endpoint import serve
@@ -184,12 +185,10 @@ def test_a_notebook_goes_home_as_the_learner_wrote_it(monkeypatch):
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not os.environ.get("COURSE_TEST_INSTALLS"), reason="set COURSE_TEST_INSTALLS=1 to test installs")
+@needs_downloads
 def test_the_notebooks_agent_runs_on_the_local_model_with_only_openai_and_pytest(local_model):
     executed(filled_in(NOTEBOOKS / "16_capstone.ipynb"))
-    assert python("-m", "venv", "clean").returncode == 0
-    clean = Path("clean", "Scripts" if os.name == "nt" else "bin", "python").absolute()
-    subprocess.run([clean, "-m", "pip", "install", "-q", f"openai=={version('openai')}", "pytest"], check=True)
+    clean = new_environment(Path("clean").absolute(), f"openai=={version('openai')}", "pytest")
     assert subprocess.run([clean, "-c", "import course_lib"], capture_output=True).returncode == 1
     assert "7 passed" in its_tests(clean).stdout
 

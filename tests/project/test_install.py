@@ -2,17 +2,13 @@
 
 import os
 import shutil
-import subprocess
-import sys
 
 import pytest
+from environments import needs_downloads, new_environment, run
 from hand_in_kit import write
 from support import ROOT, python
 
 pytestmark = pytest.mark.slow
-needs_downloads = pytest.mark.skipif(
-    not os.environ.get("COURSE_TEST_INSTALLS"), reason="set COURSE_TEST_INSTALLS=1 to test clean installs"
-)
 USES_THE_PACKAGE = """
 import course_lib
 from course_lib import RECORDED, check, connect, diagnose, replay, show
@@ -28,17 +24,6 @@ assert list(RECORDED.glob("*.jsonl"))
 course_lib.Run("a model").save("run.html")
 check("robust_agent", run_agent)
 """
-
-
-def run(*command, cwd, **env):
-    done = subprocess.run(list(map(str, command)), cwd=cwd, env=os.environ | env, capture_output=True, encoding="utf-8")
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout + done.stderr
-
-
-def new_venv(folder, interpreter=sys.executable):
-    run(interpreter, "-m", "venv", folder, cwd=folder.parent)
-    return folder / ("Scripts" if os.name == "nt" else "bin") / "python"
 
 
 @pytest.fixture
@@ -78,9 +63,7 @@ def test_start_resumes_an_install_follows_new_pins_and_can_do_without_the_local_
 
 @needs_downloads
 def test_the_package_works_outside_the_checkout(clone, tmp_path):
-    interpreter = new_venv(tmp_path / "venv")
-    target = f"git+{clone.as_uri()}"
-    run(interpreter, "-m", "pip", "install", "--no-compile", "-c", clone / "requirements.txt", target, cwd=tmp_path)
+    interpreter = new_environment(tmp_path / "venv", "-c", clone / "requirements.txt", clone)
     assert "Passed" in run(interpreter, "-c", USES_THE_PACKAGE, cwd=tmp_path)
 
 
@@ -96,7 +79,7 @@ def test_binder(clone, tmp_path):
     steps = ["src/ ${REPO_DIR}/", '-r "binder/requirements.txt"', "RUN ./binder/postBuild"]
     assert sorted(steps, key=plan.index) == steps
 
-    interpreter = new_venv(tmp_path / "venv", os.environ["BINDER_PYTHON"])
+    interpreter = new_environment(tmp_path / "venv", "pip", interpreter=os.environ["BINDER_PYTHON"])
     assert f"Python {version}." in run(interpreter, "--version", cwd=clone)
     env = {"PATH": f"{interpreter.parent}{os.pathsep}{os.environ['PATH']}", "JUPYTER_DATA_DIR": str(tmp_path / "data")}
     run(interpreter, "-m", "pip", "install", "--no-compile", "-r", "binder/requirements.txt", cwd=clone)
@@ -105,7 +88,6 @@ def test_binder(clone, tmp_path):
     assert "was not prepared" not in built
     assert "is ready" in run(interpreter, "-m", "course_lib._internal.backends.local", cwd=clone)
     assert "announcements" in (tmp_path / "venv/etc/jupyter/labconfig/page_config.json").read_text()
-    lessons = [path for number in ("03", "07", "14", "15") for path in clone.glob(f"notebooks/{number}_*.ipynb")]
-    run(
-        interpreter, "-m", "pytest", "--nbval", "--nbval-current-env", *lessons, cwd=clone, **env
-    )  # one for each package
+    # Between them, these lessons use every package.
+    lessons = [path for number in ("07", "14", "15") for path in clone.glob(f"notebooks/{number}_*.ipynb")]
+    run(interpreter, "-m", "pytest", "--nbval", "--nbval-current-env", *lessons, cwd=clone, **env)

@@ -1,11 +1,10 @@
 """The pins meet the ranges in pyproject.toml, and install without a compiler on every desktop."""
 
-import os
-import shutil
 import subprocess
 import tomllib
 
 import pytest
+from environments import needs_downloads
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from support import ROOT
@@ -19,11 +18,6 @@ PLATFORMS = [
 ]
 DESKTOPS = [(platform, f"3.{minor}") for platform in PLATFORMS for minor in range(11, 15)]
 DESKTOPS.remove(("aarch64-pc-windows-msvc", "3.11"))  # no release of PyYAML has a wheel for it
-
-needs_uv = pytest.mark.skipif(
-    not (os.environ.get("COURSE_TEST_INSTALLS") and shutil.which("uv")),
-    reason="needs COURSE_TEST_INSTALLS=1, and uv on PATH",
-)
 
 
 def pins_in(text):
@@ -59,7 +53,7 @@ def test_the_course_installs_without_the_local_models_packages():
 
 
 @pytest.mark.slow
-@needs_uv
+@needs_downloads
 @pytest.mark.parametrize(("platform", "version"), DESKTOPS)
 def test_everything_is_pinned_and_has_a_wheel(platform, version):
     done = from_wheels(ROOT, platform, version, *EXTRAS)
@@ -68,7 +62,7 @@ def test_everything_is_pinned_and_has_a_wheel(platform, version):
 
 
 @pytest.mark.slow
-@needs_uv
+@needs_downloads
 def test_a_pin_with_no_wheel_is_noticed(tmp_path):
     (tmp_path / "pins.txt").write_text("argon2-cffi-bindings==26.2.0\n")
     done = from_wheels(tmp_path, "x86_64-apple-darwin", "3.12", "pins.txt")

@@ -1,12 +1,10 @@
 """The examples in docs/clients.md, run exactly as they are written."""
 
 import json
-import os
 import re
-import subprocess
-import sys
 from pathlib import Path
 
+import environments
 import pytest
 from support import ROOT, loopback, user
 
@@ -62,23 +60,13 @@ def test_the_line_that_saves_a_history(tmp_path, monkeypatch):
     assert (len(saved), diagnose(saved)) == (4, [])
 
 
-def succeeds(*command, cwd, **env):
-    done = subprocess.run(list(map(str, command)), cwd=cwd, env=os.environ | env, capture_output=True, encoding="utf-8")
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
 @pytest.mark.slow
-@pytest.mark.skipif(not os.environ.get("COURSE_TEST_INSTALLS"), reason="set COURSE_TEST_INSTALLS=1 to test installs")
+@environments.needs_downloads
 def test_the_frameworks(tmp_path):
     packages = [
         name for title in ("LangChain", "pydantic-ai") for name in re.findall("`(.*?)`", section(title).split(".")[0])
     ]
-    python = tmp_path / "venv" / ("Scripts" if os.name == "nt" else "bin") / "python"
-    succeeds("uv", "venv", "--python", sys.executable, "venv", cwd=tmp_path)
-    succeeds(
-        "uv", "pip", "install", "--python", python, "-r", ROOT / "pyproject.toml", "httpx", *packages, cwd=tmp_path
-    )
+    python = environments.new_environment(tmp_path / "venv", "-r", ROOT / "pyproject.toml", "httpx", *packages)
     programs = [
         example("LangChain") + RECORDED_WHOLE.format(runs=2) + WRONG_OBJECT.format(name="llm", attribute="root_client"),
         example("pydantic-ai") + RECORDED_WHOLE.format(runs=1) + WRONG_OBJECT.format(name="model", attribute="client"),
@@ -87,5 +75,7 @@ def test_the_frameworks(tmp_path):
     with loopback(lambda path, body, _: serve(path, body)) as url:
         settings = {"OPENAI_BASE_URL": url, "OPENAI_API_KEY": "x", "NO_PROXY": "127.0.0.1", "PYTHONUTF8": "1"}
         for program in programs:
-            printed = succeeds(python, "-c", program, cwd=tmp_path, PYTHONPATH=str(ROOT), **settings, **NO_TRACING)
+            printed = environments.run(
+                python, "-c", program, cwd=tmp_path, PYTHONPATH=str(ROOT), **settings, **NO_TRACING
+            )
             assert "request 2" in printed and "!!" not in printed
