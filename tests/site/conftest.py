@@ -41,4 +41,5 @@ def page(browser, server):
         context.on("dialog", lambda dialog: dialog.accept())
         yield context.new_page()
     this_host = f"http://127.0.0.1:{server.server_port}/"
-    assert [address for address in addresses if not address.startswith((this_host, "blob:", "data:"))] == []
+    in_the_page = ("blob:", "data:", "attachment:")
+    assert [address for address in addresses if not address.startswith((this_host, *in_the_page))] == []
