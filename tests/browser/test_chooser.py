@@ -4,10 +4,12 @@ import json
 import threading
 
 import psutil
+import pytest
 from lab import button, press
 from playwright.sync_api import expect
 from support import asks, completion, loopback
 
+pytestmark = pytest.mark.slow
 KEY = "pasted/0123456789-secret"
 CELL = """\
 import os

@@ -9,7 +9,7 @@ from typing import Any
 import httpx2
 
 from ..json_data import Json, dig, listed
-from ..notebook import in_browser
+from ..notebook import in_browser, needs_full_course
 from ..transport.backend import Backend, Server
 from .local import IF_UNREACHABLE, is_switched_off, point_at_the_server
 from .local.errors import LocalModelError
@@ -58,7 +58,7 @@ def _look_up(url_path: str, request: Any) -> tuple[int, Any] | None:
 def _go_live(request: httpx2.Request) -> None:
     problem = "This request was not recorded, and the live model"
     if in_browser():
-        raise NotRecorded(f"{problem} cannot run in a browser tab, so undo your change or install the full course.")
+        raise NotRecorded(needs_full_course(problem))
     if is_switched_off():
         raise NotRecorded(f"{problem} is switched off, so undo your change or unset COURSE_LOCAL_MODEL.")
     point_at_the_server(request)
