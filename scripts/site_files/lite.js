@@ -80,32 +80,43 @@
     while (files.some((file) => file.name === oldName(number))) number += 1;
     if (!confirm(`Start this lesson again? Your work so far is kept in My files, as ${oldName(number)}.`)) return;
     await context.save();
+    await fetch(`${SITE}lite/files/${lesson}`, { cache: "reload" }); // the cache may hold an older build's copy
     await context.rename(oldName(number));
     location.assign(runAddress(lesson));
   };
 
-  // A link in a lesson names a file of the course. It leads to the lesson to run if there is one, or else to the page.
-  function addressOf(link) {
-    if (bar.contains(link)) return link.href;
-    if (link.dataset.commandlinkerCommand !== "rendermime:handle-local-link") return null;
-    const { path, id } = JSON.parse(link.dataset.commandlinkerArgs);
-    if (LESSONS.includes(path)) return runAddress(path) + (id ?? "");
-    if (!/^(\.\.\/|\d\d_\w+\.ipynb$)/.test(path)) return null;
-    const page = path.replace(/\.(ipynb|md)$/, "");
-    return new URL(`${page}.html${(id ?? "").toLowerCase()}`, `${SITE}notebooks/`).href;
-  }
-
-  async function follow(event) {
-    const link = event.target.closest("a");
-    const address = link && addressOf(link);
-    if (!address) return;
-    event.preventDefault();
-    event.stopPropagation();
+  async function go(address) {
+    const wantsNewTab = window.event?.ctrlKey || window.event?.metaKey;
     await save();
     // Leaving the page ends Python, so only a step to another lesson uses this tab.
     const isForLookingUp = isNotebook && !address.startsWith(runAddress(""));
-    if (isForLookingUp || event.ctrlKey || event.metaKey) open(address);
+    if (isForLookingUp || wantsNewTab) open(address);
     else location.assign(address);
   }
-  addEventListener("click", follow, { capture: true });
+
+  for (const link of bar.querySelectorAll("a")) {
+    link.onclick = (event) => {
+      event.preventDefault();
+      go(link.href);
+    };
+  }
+
+  // A link in a lesson names a file of the course. It leads to the lesson to run if there is one, or else to the page.
+  function addressOf({ path, id }) {
+    if (LESSONS.includes(path)) return runAddress(path) + (id ?? "");
+    const page = path.replace(/^\.\.\//, "").replace(/\.(ipynb|md)$/, "") + `.html${(id ?? "").toLowerCase()}`;
+    if (/^\d\d_\w+\.ipynb$/.test(path)) return `${SITE}notebooks/${page}`;
+    return /^(\.\.\/|docs\/|course_lib\/)/.test(path) ? SITE + page : null;
+  }
+
+  // Such a link's href can be a blob. Only the command that it runs knows the file's name.
+  const waitingForTheApp = setInterval(() => {
+    if (!window.jupyterapp) return;
+    clearInterval(waitingForTheApp);
+    const execute = jupyterapp.commands.execute.bind(jupyterapp.commands);
+    jupyterapp.commands.execute = (command, args) => {
+      const address = command.endsWith(":handle-local-link") && addressOf(args);
+      return address ? go(address) : execute(command, args);
+    };
+  }, 50);
 })();

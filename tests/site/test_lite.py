@@ -87,6 +87,12 @@ def stop_at_an_error_with_its_plain_name(page):
     assert second["execution_count"] is None
 
 
+def follow_a_link_to_the_docs(page):
+    with page.context.expect_page(timeout=60_000) as opened:
+        page.locator(".jp-MarkdownCell a[href*='models.md#the-local-model']").first.click()
+    expect(opened.value.locator("#the-local-model h2")).to_be_in_viewport()
+
+
 AFTERWARDS = {
     "00": use_the_viewer,
     "01": try_what_cannot_run,
@@ -94,6 +100,7 @@ AFTERWARDS = {
     "03": stop_at_an_error_with_its_plain_name,
     "04": use_a_switch,
     "05": answer_the_quiz,
+    "11": follow_a_link_to_the_docs,
 }
 
 

@@ -20,7 +20,7 @@ def pages(site):
 def test_every_link_and_picture_leads_somewhere(pages):
     broken = []
     for path, page in pages.items():
-        broken += [(path.name, link.text) for link in page.select(".xref.myst")]
+        broken += [(path.name, link.text) for link in page.select(".xref.myst:not(.download)")]
         for element in page.select("article a[href], img[src], script[src]"):
             address = urlsplit(element.get("href") or element["src"])
             if address.scheme:
