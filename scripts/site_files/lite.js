@@ -67,7 +67,7 @@
 
   download.onclick = async () => {
     await save();
-    await panel().context.download();
+    await jupyterapp.commands.execute("docmanager:download"); // context.download() gives the file no name
   };
 
   // The site's copy of a lesson shows whenever the browser holds no file of that name. So renaming is enough.
