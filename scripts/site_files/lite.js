@@ -39,6 +39,13 @@
     if (panel()?.context?.model.dirty) await panel().context.save();
   }
 
+  // A save that overlaps the automatic one can take it for another program's, and ask which version to keep.
+  function saveInTurns(context) {
+    const saveNow = context.save.bind(context);
+    let last = Promise.resolve();
+    context.save = () => (last = last.then(saveNow, saveNow));
+  }
+
   // JupyterLite has no event for a kernel that fails to start. It leaves a promise rejected with the cause, as a string.
   let hasFailed = false;
   addEventListener("unhandledrejection", ({ reason }) => {
@@ -59,6 +66,7 @@
   function update() {
     const now = state();
     if (bar.dataset.state !== now) [bar.dataset.state, bar.firstElementChild.textContent] = [now, WORDS[now]];
+    if (panel()?.context && !Object.hasOwn(panel().context, "save")) saveInTurns(panel().context);
     download.hidden = !panel()?.context?.isReady;
     fresh.hidden = download.hidden || !LESSONS.includes(panel().context.path);
   }
@@ -87,11 +95,11 @@
 
   async function go(address) {
     const wantsNewTab = window.event?.ctrlKey || window.event?.metaKey;
-    await save();
     // Leaving the page ends Python, so only a step to another lesson uses this tab.
     const isForLookingUp = isNotebook && !address.startsWith(runAddress(""));
-    if (isForLookingUp || wantsNewTab) open(address);
-    else location.assign(address);
+    if (isForLookingUp || wantsNewTab) return void open(address);
+    await save();
+    location.assign(address);
   }
 
   for (const link of bar.querySelectorAll("a")) {
