@@ -31,7 +31,7 @@ def first_drawn_run(page: Page, url: str) -> None:
 def import_openai(page: Page, url: str) -> None:
     page.goto(f"{url}notebooks/index.html?path=bare.ipynb")
     page.wait_for_function(PYTHON_IS_IDLE)
-    run_cell(page, "import openai").get_by_text("openai.OpenAI", exact=True).wait_for()
+    run_cell(page, "import openai").locator(".jp-OutputArea").get_by_text("openai.OpenAI", exact=True).wait_for()
 
 
 def write_bare_lite(site: Path, bare: Path) -> None:

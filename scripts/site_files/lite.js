@@ -4,7 +4,7 @@
   const LESSONS = document.currentScript.dataset.lessons.split(" ");
   const SLOW_AFTER_SECONDS = 90;
   const WORDS = {
-    loading: "Python is loading. The first visit downloads about 25 MB. You can start reading.",
+    loading: "Python is loading. The first visit downloads about 30 MB. You can start reading.",
     slow: "Python is still loading. If your connection is not slow, reload the page.",
     failed: "Python did not start. Check your connection and reload the page. If it fails again, try another browser.",
     ready: "Python is ready. Your work is saved in this browser only.",
