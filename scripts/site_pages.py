@@ -20,7 +20,7 @@ from course_lib.solved import filled_in
 
 PARTS = {
     "The core": range(6),
-    "Part two: fit to ship": range(6, 12),
+    "Part two: ready for real users": range(6, 12),
     "Part three: your own agent": range(12, 17),
     "Further lessons": range(17, 100),
 }
