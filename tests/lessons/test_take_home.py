@@ -14,7 +14,7 @@ import pytest
 from answers.l16_capstone import PRELUDE
 from environments import needs_downloads, new_environment
 from nbformat.v4 import new_code_cell, new_notebook
-from support import NOTEBOOKS, executed, loopback
+from support import NOTEBOOKS, executed, loopback, python
 
 from course_lib import connect, take_home
 from course_lib._internal.backends.endpoint import serve
@@ -107,6 +107,15 @@ def test_it_needs_the_right_function(answer):
 def test_an_unwritten_stage_writes_nothing(capsys):
     take_home(module_of(SOLVED + EXERCISES["run_call"].starter).support)
     assert "`run_call` is still its starter" in capsys.readouterr().out
+    assert not AGENT.exists()
+
+
+@pytest.mark.slow
+def test_a_solved_notebook_passes_under_nbval_which_keeps_no_history():
+    cells = [new_code_cell(SOLVED), new_code_cell("from course_lib import take_home\ntake_home(support)")]
+    nbformat.write(new_notebook(cells=cells), "solved.ipynb")
+    done = python("-m", "pytest", "--nbval-lax", "--nbval-current-env", "solved.ipynb")
+    assert done.returncode == 0, done.stdout
     assert not AGENT.exists()
 
 

@@ -17,7 +17,7 @@ from typing import Any
 
 from ..._internal.checker.compiled import is_untouched
 from ..._internal.keys import without_keys
-from ..._internal.notebook import PlainError
+from ..._internal.notebook import PlainError, kernel_shell
 from ..._internal.wording import shorten
 from ..l16_capstone import EXERCISES
 from .source import Statement, statements_for
@@ -45,6 +45,13 @@ def take_home(support: Any, folder: str | os.PathLike[str] = "my_agent") -> None
     namespace, own_name = _home_of(support)
     statements, doubtful = statements_for(own_name, namespace)
     values = {name: namespace[name] for each in statements for name in sorted(each.binds) if name in namespace}
+    for stage in reversed(EXERCISES):
+        if is_untouched((values | {"support": support}).get(stage.name)):
+            print(f"Nothing was written, because `{stage.name}` is still its starter. Come back when the checks pass.")
+            return
+    if (shell := kernel_shell()) and not any(shell.history_manager.input_hist_parsed):
+        print("Nothing was written, because the cells were run with no history, as nbval runs them. Use JupyterLab.")
+        return
     used = {own_name}.union(*(each.reads | each.reads_later for each in statements))
     for name in sorted(used & namespace.keys() - values.keys()):
         if not (hasattr(builtins, name) or name.startswith("__")):
@@ -52,10 +59,6 @@ def take_home(support: Any, folder: str | os.PathLike[str] = "my_agent") -> None
                 f"The code that made `{name}` cannot be found. Define it, or import it by its name, in a cell that "
                 "runs without an error and has no `%%` line."
             )
-    for stage in reversed(EXERCISES):
-        if is_untouched(values.get(stage.name)):
-            print(f"Nothing was written, because `{stage.name}` is still its starter. Come back when the checks pass.")
-            return
 
     texts = _files(statements, own_name)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as trial:
