@@ -1,18 +1,17 @@
 """The pages to read. Sphinx builds them from copies of the lessons and the docs, which are prepared here."""
 
-import os
 import re
 import shutil
 import sys
-import tempfile
 from base64 import b64decode
 from pathlib import Path
 from string import Template
 from typing import Any
 
 import nbformat
-from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
+from refresh_outputs import OFFLINE
+from refresh_outputs import run as run_all
 from site_sources import BROWSER_LESSONS, ROOT, SITE_FILES, course_files, lesson_number, lessons
 from site_tools import PYTHON, run
 
@@ -76,13 +75,10 @@ def _add_solved_runs(notebook: Any, lesson: Path) -> None:
         return
     solved = nbformat.reads(filled_in(lesson), as_version=4)
     del solved.cells[empty[-1] + 1 :]
-    offline = {"COURSE_MODEL": "", "COURSE_LOCAL_MODEL": "off", "OPENAI_API_KEY": "", "OPENAI_BASE_URL": ""}
-    with tempfile.TemporaryDirectory() as folder:
-        client = NotebookClient(solved, extra_arguments=["--log-level=ERROR"], resources={"metadata": {"path": folder}})
-        try:
-            client.execute(env=os.environ | offline)
-        except CellExecutionError as error:
-            sys.exit(f"{lesson.name} fails with its solutions filled in, so the site was not written.\n{error}")
+    try:
+        run_all(solved, OFFLINE)
+    except CellExecutionError as error:
+        sys.exit(f"{lesson.name} fails with its solutions filled in, so the site was not written.\n{error}")
     for index in empty:
         notebook.cells[index].outputs = solved.cells[index].outputs
         _fold_output(notebook.cells[index], "the run, with the exercise solved")

@@ -89,5 +89,5 @@ def test_binder(clone, tmp_path):
     assert "is ready" in run(interpreter, "-m", "course_lib._internal.backends.local", cwd=clone)
     assert "announcements" in (tmp_path / "venv/etc/jupyter/labconfig/page_config.json").read_text()
     # Between them, these lessons use every package.
-    lessons = [path for number in ("07", "14", "15") for path in clone.glob(f"notebooks/{number}_*.ipynb")]
+    lessons = [path for number in ("03", "07", "14", "15") for path in clone.glob(f"notebooks/{number}_*.ipynb")]
     run(interpreter, "-m", "pytest", "--nbval", "--nbval-current-env", *lessons, cwd=clone, **env)
