@@ -44,8 +44,8 @@ QUICK_TESTS = PYTEST + ["-m", "not slow", "-o", "testpaths=tests"]  # so that a 
 # -P keeps a file in the current folder, such as a student's json.py, from standing in for a module.
 COMMANDS = {
     "model": ["-P", "-m", "course_lib._internal.backends.local"],
-    "slides": [str(ROOT / "scripts" / "make_slides.py")],
-    "site": [str(ROOT / "scripts" / "build_site.py")],
+    "slides": ["-P", "-m", "scripts.slides.build"],
+    "site": ["-P", "-m", "scripts.website.build"],
     "handout": ["-P", "-m", "course_lib.handout"],
     "grade": ["-P", "-m", "pytest", "--graded", "--rootdir=.", "--no-header", "--tb=no", "-rN", "-pno:cacheprovider"],
     "test": PYTEST + ["--nbval", "--nbval-current-env", "--nbval-cell-timeout=60"],
@@ -94,7 +94,7 @@ def main(arguments: list[str]) -> int:
         print(__doc__)
         return 0
     if name == "binder":  # it needs nothing installed
-        return subprocess.call([sys.executable, str(ROOT / "scripts" / "readme_links.py")] + arguments[1:])
+        return subprocess.call([sys.executable, str(ROOT / "scripts" / "website" / "readme_links.py")] + arguments[1:])
     if name.isalpha() and name not in COMMANDS and not (ROOT / name).exists():
         sys.exit("There is no command called " + name + ".\n\n" + __doc__)
     try:
@@ -103,6 +103,8 @@ def main(arguments: list[str]) -> int:
         sys.exit("Interrupted. Run this again to resume.")
     if arguments[:2] == ["test", "quick"]:
         return run(QUICK_TESTS + arguments[2:], ROOT)
+    if name in ("slides", "site"):  # scripts/ is not installed, and the command may be run from any folder
+        os.environ["PYTHONPATH"] = str(ROOT)
     if name in COMMANDS:
         return run(COMMANDS[name] + arguments[1:], ROOT if name == "test" else Path.cwd())
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0

@@ -3,8 +3,10 @@
 import nbformat
 from support import NOTEBOOKS
 
+from scripts.catalog import lessons
+
 NAMES = [path.stem for path in sorted(NOTEBOOKS.glob("*.ipynb"))]
-CORE = NAMES[:6]
+CORE = [lesson.lesson for lesson in lessons("core")]
 
 
 def read(lesson):

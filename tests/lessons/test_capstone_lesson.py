@@ -5,11 +5,11 @@ import json
 
 import pytest
 from answers import answer_of
-from score_chat import CAPSTONE, TURNS, agent_of, play
 
 from course_lib import scripted
 from course_lib._internal.history.messages import Call
 from course_lib.examples import written_reply
+from scripts.scoring.chat import CAPSTONE, TURNS, agent_of, play
 
 LOOK_UP, REFUND = [("find_products", {"name": "mug"})], [("refund_order", {"order_id": 102})]
 PRICE = {"customer": ["How much is a mug?"], "answer_matches": [r"\$12"], "refunded": []}

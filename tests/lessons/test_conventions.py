@@ -7,9 +7,9 @@ from itertools import pairwise
 import nbformat
 import pytest
 from lesson_files import CORE, NAMES, cells_of, read, tags_of, text_of
-from pictures import pictures_of
 
 from course_lib._lessons import LESSONS
+from scripts.authoring.pictures import pictures_of
 
 pytestmark = pytest.mark.parametrize("lesson", NAMES)
 

@@ -7,17 +7,17 @@ import shutil
 
 import nbformat
 import pytest
-import record_runs
 from lesson_files import NAMES, read, tags_of, text_of
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook
-from record_runs import solved_cells, starter_cells, uses_the_recorded_model
 from support import NOTEBOOKS, ROOT, loopback, python
 
 from course_lib import RECORDED
 from course_lib._internal.backends.practice import serve
 from course_lib._internal.checker.verdict import VERDICT_KEY
 from course_lib._lessons import LESSONS
+from scripts.authoring import record_runs
+from scripts.authoring.record_runs import solved_cells, starter_cells, uses_the_recorded_model
 
 MOST_LINES_OF_ERROR = 15
 MEMORY = "import psutil; print(psutil.Process().memory_info().rss)"
@@ -190,5 +190,5 @@ def test_recording_again_asks_only_for_what_is_new_and_drops_what_is_unused(tmp_
 @pytest.mark.slow
 def test_refreshing_gives_no_diff(tmp_path):
     lesson = shutil.copy(NOTEBOOKS / "02_mental_model.ipynb", tmp_path)
-    done = python(ROOT / "scripts" / "refresh_outputs.py", lesson, COURSE_MODEL="a-live-model")
+    done = python("-m", "scripts.authoring.refresh_outputs", lesson, cwd=ROOT, COURSE_MODEL="a-live-model")
     assert done.stdout.endswith("unchanged\n"), done.stderr

@@ -3,11 +3,11 @@
 import nbformat
 import pytest
 from lesson_files import NAMES
-from record_runs import solved_cells
 from support import NOTEBOOKS, executed
 
 from course_lib._internal.checker.verdict import VERDICT_KEY
 from course_lib._lessons import LESSONS
+from scripts.authoring.record_runs import solved_cells
 
 # The attempts are counted too, since a caller could catch the error and go on.
 FORBID_THREADS = """

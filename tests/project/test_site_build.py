@@ -3,10 +3,12 @@
 import re
 
 import pytest
-import site_sources
-from build_site import build, replace_build
 from hand_in_kit import write
 from support import ROOT
+
+from scripts import catalog
+from scripts.website import sources as site_sources
+from scripts.website.build import build, replace_build
 
 
 def files_in(folder):
@@ -31,12 +33,13 @@ def test_a_build_replaces_its_own_files_and_keeps_the_rest(tmp_path):
 
 
 def test_keys_copies_and_hand_ins_are_not_published(tmp_path, monkeypatch):
-    lesson = b'{"metadata": {"course": {"lesson": "03_loop"}}}'
-    private = [".env", "notebooks/.env", "notebooks/03_loop-Copy1.ipynb", "docs/master.ipynb", "in/ada.ipynb"]
+    lesson = catalog.lessons()[3].path.read_bytes()
+    private = [".env", "notebooks/.env", "notebooks/03_deep_dive-Copy1.ipynb", "docs/master.ipynb", "in/ada.ipynb"]
     private += ["course_lib/.ipynb_checkpoints/agent-checkpoint.py"]
-    write(tmp_path, dict.fromkeys([*private, "notebooks/03_loop.ipynb"], lesson))
+    write(tmp_path, dict.fromkeys([*private, "notebooks/03_deep_dive.ipynb"], lesson))
     monkeypatch.setattr(site_sources, "ROOT", tmp_path)
-    assert site_sources.course_files() == [tmp_path / "notebooks" / "03_loop.ipynb"]
+    monkeypatch.setattr(catalog, "NOTEBOOKS", tmp_path / "notebooks")
+    assert site_sources.course_files() == [tmp_path / "notebooks" / "03_deep_dive.ipynb"]
 
 
 def test_the_browser_has_the_versions_of_the_full_course():

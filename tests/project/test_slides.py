@@ -7,17 +7,18 @@ import nbformat
 import pytest
 from hand_in_kit import MASTER, edited, solved
 from lab import PROJECTOR, chromium
-from make_slides import deck_of
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from playwright.sync_api import sync_playwright
-from support import NOTEBOOKS, user
+from support import user
 
 from course_lib import scripted, show, watch
 from course_lib._internal.grading.notebooks import BadNotebook
 from course_lib.agent import run_agent
 from course_lib.toolbox import FUNCTIONS, TOOLS
+from scripts.catalog import lessons
+from scripts.slides.build import deck_of
 
-CORE = sorted(NOTEBOOKS.glob("0[0-5]*.ipynb"))
+CORE = [lesson.path for lesson in lessons("core")]
 # Presses the key to the deck's end, and describes each slide as it is when the key leaves it.
 WALK = """() => {
     const seen = [];

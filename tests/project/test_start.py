@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 from hand_in_kit import MASTER, cell, notebook, rows_of, write
 from jupyterlab.commands import get_app_dir
-from readme_links import addresses, fill_in
 from support import ROOT, python
+
+from scripts.website.readme_links import addresses, fill_in
 
 LESSON = "?urlpath=lab/tree/notebooks/00_start_here.ipynb"
 PLACEHOLDERS = b"""[Start](https://OWNER.github.io/NAME/index.html), [other](https://x.github.io/docs/),

@@ -2,11 +2,10 @@
 
 import json
 
-from site_browser import CELLS, RUN_ALL
-
 from course_lib._internal.checker.verdict import VERDICT_KEY
 from course_lib._lessons import LESSONS
 from course_lib.solved import SOLUTIONS
+from scripts.website.browser import CELLS, RUN_ALL
 
 SOLVE_AND_RUN = f"""(async () => {{
     const solutions = {json.dumps(SOLUTIONS)};

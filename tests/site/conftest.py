@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
-from site_browser import chromium, serving
-from site_sources import ROOT
+
+from scripts.website.browser import chromium, serving
+from scripts.website.sources import ROOT
 
 PATIENCE = 300_000  # milliseconds; Python starts slowly on a busy machine
 expect.set_options(timeout=60_000)

@@ -8,7 +8,8 @@ import time
 import pytest
 import websocket
 from browser_lessons import SOLVE_AND_RUN, assert_ran_solved
-from site_sources import browser_lessons
+
+from scripts.website.sources import browser_lessons
 
 # A proxy is never used for this machine. Every other request, Firefox's own too, goes to the test's server and fails.
 SETTINGS = """

@@ -8,10 +8,10 @@ from browser_lessons import SOLVE_AND_RUN, assert_ran_solved
 from hand_in_kit import grade
 from lab import cards, press
 from playwright.sync_api import expect
-from site_browser import CELLS, PYTHON_IS_IDLE, RUN_ALL, code_cell, run_cell
-from site_sources import browser_lessons
 
 from course_lib.solved import SOLUTIONS
+from scripts.website.browser import CELLS, PYTHON_IS_IDLE, RUN_ALL, code_cell, run_cell
+from scripts.website.sources import browser_lessons
 
 IS_SAVED = "!jupyterapp.shell.currentWidget.context.model.dirty"
 IS_OPEN = "window.jupyterapp?.shell.currentWidget?.context?.isReady"

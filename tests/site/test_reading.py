@@ -7,8 +7,9 @@ import pytest
 from bs4 import BeautifulSoup
 from lab import cards, press
 from playwright.sync_api import expect
-from site_pages import EMPTY_RUN
-from site_sources import ROOT, browser_lessons, lessons
+
+from scripts.website.pages import EMPTY_RUN
+from scripts.website.sources import ROOT, browser_lessons, lessons
 
 
 @pytest.fixture(scope="module")

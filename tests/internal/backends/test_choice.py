@@ -6,8 +6,6 @@ import stat
 import threading
 
 import pytest
-from questions import QUESTIONS, TOOLS, Containing
-from score_models import is_right
 from support import asks, completion, loopback, says
 
 from course_lib import connect
@@ -15,6 +13,8 @@ from course_lib._internal.backends.choice import Choice, save
 from course_lib._internal.backends.local.progress import say
 from course_lib._internal.transport.settings import OPENAI_URL, key_for, setting
 from course_lib._internal.views.chooser import DEFAULT, HOSTED, LOCAL, OLLAMA, _Chooser, choose_model
+from scripts.scoring.models import is_right
+from scripts.scoring.questions import QUESTIONS, TOOLS, Containing
 
 ELSEWHERE = "https://models.invalid/v1"
 

@@ -21,7 +21,7 @@ from course_lib._internal.backends.local.engine import free_port
 from course_lib.solved import filled_in
 
 LIMIT = 2_000_000_000
-NOTEBOOKS = Path(__file__).parent.parent / "notebooks"
+NOTEBOOKS = Path(__file__).resolve().parents[2] / "notebooks"
 LESSONS = ("03_deep_dive", "07_cost_and_context", "11_real_models")
 MODEL_COMMAND = [sys.executable, "-m", "course_lib._internal.backends.local"]
 FILL_THE_CONTEXT = """

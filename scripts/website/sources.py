@@ -1,12 +1,11 @@
 """Which of the course's files go into the site. They are named here, so that no .env or hand-in is ever published."""
 
-import json
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
-SITE_FILES = ROOT / "scripts" / "site_files"
-# The other lessons need charts, threads or child processes.
-BROWSER_LESSONS = {*range(7), *range(8, 13), 18}
+from scripts import catalog
+from scripts.catalog import ROOT as ROOT
+
+SITE_FILES = ROOT / "scripts" / "website" / "files"
 
 _FILES = ["README.md", "CHANGELOG.md", "start.py", "conftest.py", "pyproject.toml", "requirements*.txt", ".env.example"]
 _FILES += [".gitignore", "binder/*", "docs/*.md", "docs/*.gif", "docs/homework.ipynb"]
@@ -15,11 +14,7 @@ _NOT_CODE = {"node_modules", ".ipynb_checkpoints"}
 
 
 def lessons() -> list[Path]:
-    """A lesson's metadata holds its file's name, which tells it from a copy of it."""
-    paths = sorted((ROOT / "notebooks").glob("[0-9][0-9]_*.ipynb"))
-    return [
-        path for path in paths if json.loads(path.read_bytes())["metadata"].get("course", {}).get("lesson") == path.stem
-    ]
+    return [lesson.path for lesson in catalog.lessons()]
 
 
 def lesson_number(lesson: Path) -> int:
@@ -27,7 +22,7 @@ def lesson_number(lesson: Path) -> int:
 
 
 def browser_lessons() -> list[Path]:
-    return [lesson for lesson in lessons() if lesson_number(lesson) in BROWSER_LESSONS]
+    return [lesson.path for lesson in catalog.lessons() if lesson.in_browser]
 
 
 def code_files(folder: str) -> list[Path]:

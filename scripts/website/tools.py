@@ -8,7 +8,7 @@ import sys
 import zipfile
 from pathlib import Path
 
-from site_sources import ROOT, SITE_FILES
+from scripts.website.sources import ROOT, SITE_FILES
 
 PYODIDE_VERSION = "314.0.8"  # the one that the pinned jupyterlite-pyodide-kernel was made for
 BROWSER_PLATFORM = ["--platform=pyemscripten_2026_0_wasm32", "--python-version=3.14", "--only-binary=:all:"]

@@ -21,9 +21,9 @@ from course_lib._internal.grading.leaks import refuse_answers_in_other_cells, re
 from course_lib._internal.grading.notebooks import BadNotebook, Notebook, cell_from
 from course_lib._internal.views.picture import NO_REQUEST
 from course_lib._lessons import EXERCISES
+from scripts.catalog import ROOT, lessons
 
-ROOT = Path(__file__).resolve().parent.parent
-ASSETS = ROOT / "scripts" / "deck"
+ASSETS = Path(__file__).parent
 PAGE = """<!DOCTYPE html>
 <html lang="en">
 <head>
@@ -136,7 +136,7 @@ def main() -> None:
     parser.add_argument("notebooks", nargs="*", type=Path, help="other notebooks, in place of 00 to 05")
     parser.add_argument("--to", type=Path, default=ROOT / "slides", metavar="FOLDER", help="default: slides")
     arguments = parser.parse_args()
-    for path in arguments.notebooks or sorted((ROOT / "notebooks").glob("0[0-5]*.ipynb")):
+    for path in arguments.notebooks or [lesson.path for lesson in lessons("core")]:
         try:
             notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
             arguments.to.mkdir(parents=True, exist_ok=True)

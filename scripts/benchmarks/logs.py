@@ -1,4 +1,4 @@
-"""Show that reading a log takes linear time and memory: python scripts/benchmark_logs.py"""
+"""Show that reading a log takes linear time and memory: python -m scripts.benchmarks.logs"""
 
 import argparse
 import json

@@ -7,10 +7,10 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from site_lite import write_lite
-from site_pages import write_pages
-from site_sources import ROOT, course_files
-from site_tools import install_tools
+from scripts.website.lite import write_lite
+from scripts.website.pages import write_pages
+from scripts.website.sources import ROOT, course_files
+from scripts.website.tools import install_tools
 
 FILE_LIST = "site-files.txt"
 FILE_LIST_TITLE = "python start.py site wrote these files, and replaces them at the next build:"

@@ -1,6 +1,6 @@
 """Remake the README's picture, by stepping through a run in a real JupyterLab. It needs Chromium.
 
-Usage: python scripts/record_viewer.py
+Usage: python -m scripts.authoring.record_viewer
 """
 
 import sys
@@ -11,7 +11,7 @@ from pathlib import Path
 from PIL import Image
 from playwright.sync_api import expect
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).resolve().parents[2]
 GIF = ROOT / "docs" / "viewer.gif"
 CELL = """\
 from course_lib import connect, watch

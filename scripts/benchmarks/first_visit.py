@@ -1,4 +1,4 @@
-"""Time a first visit to the site, against a bare JupyterLite notebook: python scripts/benchmark_site.py [FOLDER]"""
+"""Time a first visit, against a bare JupyterLite notebook: python -m scripts.benchmarks.first_visit [FOLDER]"""
 
 import argparse
 import json
@@ -13,9 +13,10 @@ from pathlib import Path
 
 import nbformat
 from playwright.sync_api import Browser, Page
-from site_browser import PYTHON_IS_IDLE, chromium, run_cell, serving
-from site_lite import KERNEL, add_to_page, write_packages
-from site_sources import ROOT
+
+from scripts.website.browser import PYTHON_IS_IDLE, chromium, run_cell, serving
+from scripts.website.lite import KERNEL, add_to_page, write_packages
+from scripts.website.sources import ROOT
 
 TARGET_RATIO, TARGET_MEGABYTES = 1.5, 30
 

@@ -1,4 +1,4 @@
-"""Score the rules, the local model and its reference on scripts/questions.py, and compare their speeds."""
+"""Score the rules, the local model and its reference on scripts/scoring/questions.py, and compare their speeds."""
 
 import argparse
 import json
@@ -12,12 +12,11 @@ from itertools import permutations
 from pathlib import Path
 from typing import Any
 
-from questions import QUESTIONS, TOOLS, Containing, Json
-
 from course_lib import connect
 from course_lib._internal.backends.local.model import REPOSITORY, REVISION
 from course_lib._internal.history.messages import calls_of, plain
 from course_lib._internal.json_data import parse_json
+from scripts.scoring.questions import QUESTIONS, TOOLS, Containing, Json
 
 SPEED_TARGET = 3
 Calls = list[tuple[str, Any]]

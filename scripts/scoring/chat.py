@@ -1,6 +1,6 @@
 """Score the capstone's chat on ordinary customer turns, with the local model.
 
-Usage: python scripts/score_chat.py {tuning,held_out} [NOTEBOOK]
+Usage: python -m scripts.scoring.chat {tuning,held_out} [NOTEBOOK]
 
 The agent is the notebook's system prompt, tools and refusal, with the solutions of the stages.
 """
@@ -16,7 +16,7 @@ from course_lib._lessons import LESSONS
 from course_lib.shop import Shop
 
 TURNS = json.loads(Path(__file__).with_name("chat_turns.json").read_bytes())
-CAPSTONE = Path(__file__).parent.parent / "notebooks" / "16_capstone.ipynb"
+CAPSTONE = Path(__file__).resolve().parents[2] / "notebooks" / "16_capstone.ipynb"
 BEN = 2
 
 

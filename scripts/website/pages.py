@@ -10,12 +10,12 @@ from typing import Any
 
 import nbformat
 from nbclient.exceptions import CellExecutionError
-from refresh_outputs import OFFLINE
-from refresh_outputs import run as run_all
-from site_sources import BROWSER_LESSONS, ROOT, SITE_FILES, course_files, lesson_number, lessons
-from site_tools import PYTHON, run
 
 from course_lib.solved import filled_in
+from scripts.authoring.refresh_outputs import OFFLINE
+from scripts.authoring.refresh_outputs import run as run_all
+from scripts.website.sources import ROOT, SITE_FILES, browser_lessons, course_files, lesson_number, lessons
+from scripts.website.tools import PYTHON, run
 
 PARTS = {
     "The core": range(6),
@@ -122,7 +122,7 @@ def _with_site_links(text: str, source: Path, work: Path) -> str:
 
 
 def _run_button(lesson: Path) -> str:
-    if lesson_number(lesson) in BROWSER_LESSONS:
+    if lesson in browser_lessons():
         button = f'<a class="course-button" href="../lite/notebooks/index.html?path={lesson.name}">Run this lesson</a>'
         return f'<p class="course-run">{button} It runs in your browser, with nothing to install.</p>'
     button = '<a class="course-button course-quiet" href="../index.html#install">Install the full course</a>'
@@ -163,7 +163,7 @@ def _title(lesson: Path, notebook: Any) -> str:
 
 
 def _mark(lesson: Path) -> str:
-    return "" if lesson_number(lesson) in BROWSER_LESSONS else ' <span class="course-mark">install to run</span>'
+    return "" if lesson in browser_lessons() else ' <span class="course-mark">install to run</span>'
 
 
 def _toctree(caption: str, entries: list[str]) -> str:

@@ -1,4 +1,4 @@
-"""Measure the library against plain baselines, side by side, as ratios: python scripts/benchmark.py"""
+"""Measure the library against plain baselines, side by side, as ratios: python -m scripts.benchmarks.library"""
 
 import asyncio
 import json
@@ -26,9 +26,8 @@ from course_lib import connect, diagnose, show, watch
 from course_lib._internal.history.messages import Call
 from course_lib.agent import run_agent
 from course_lib.toolbox import FUNCTIONS, TOOLS
+from scripts.catalog import NOTEBOOKS, ROOT, lessons
 
-SCRIPTS = Path(__file__).resolve().parent
-NOTEBOOKS = SCRIPTS.parent / "notebooks"
 QUESTION = {"role": "user", "content": "What is the weather?"}
 Row = tuple[str, float, float, float]  # the work, its seconds, the baseline's seconds, the target ratio
 
@@ -156,7 +155,8 @@ def measure(url: str) -> Iterator[Row]:
     for rounds in (10, 100):
         yield f"run_agent, {rounds} rounds", *loop_times(url, rounds, "course", watched=False), 1.2
     for kind, rounds in product(("course", "plain", "async"), (10, 100)):
-        timing = f"import benchmark; times = benchmark.loop_times({url!r}, {rounds}, {kind!r}, watched=True)"
+        timing = "from scripts.benchmarks.library import loop_times\n"
+        timing += f"times = loop_times({url!r}, {rounds}, {kind!r}, watched=True)"
         work, baseline = json.loads(run_cells([timing, "list(times)"]).cells[1].outputs[0].data["text/plain"])
         yield f"under watch, {kind} client, {rounds} rounds", work, baseline, 2
     history = [QUESTION]
@@ -165,14 +165,14 @@ def measure(url: str) -> Iterator[Row]:
     for name, function in {"show": lambda part: show(part)._repr_html_(), "diagnose": diagnose}.items():
         times = side_by_side(partial(function, history), partial(function, history[:1001]), 11)
         yield f"{name}, 10,001 against 1,001 messages", *times, 14
-    for path in sorted(NOTEBOOKS.glob("0[0-5]*.ipynb")):
+    for path in (lesson.path for lesson in lessons("core")):
         code = code_of(path)
         imports = "\n".join(line for line in code[0].source.splitlines() if line.startswith(("import ", "from ")))
         yield f"Run All, {path.stem}", *side_by_side(partial(run_cells, code), partial(run_cells, [imports]), 5), 2
 
 
 def main() -> None:
-    os.environ.update(COURSE_MODEL="practice", PYTHONPATH=str(SCRIPTS))
+    os.environ.update(COURSE_MODEL="practice", PYTHONPATH=str(ROOT))
     ports: multiprocessing.Queue[int] = multiprocessing.Queue()
     server = multiprocessing.Process(target=serve, args=[ports], daemon=True)
     server.start()

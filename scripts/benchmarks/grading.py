@@ -1,4 +1,4 @@
-"""Time the grading of a class on all cores, against one hand-in at a time: python scripts/benchmark_grading.py"""
+"""Time the grading of a class on all cores, against one hand-in at a time: python -m scripts.benchmarks.grading"""
 
 import argparse
 import csv
@@ -13,7 +13,7 @@ from course_lib._lessons import LESSONS
 from course_lib.solved import SOLUTIONS, filled_in
 
 LESSON = "05_review"
-NOTEBOOK = Path(__file__).resolve().parent.parent / "notebooks" / f"{LESSON}.ipynb"
+NOTEBOOK = Path(__file__).resolve().parents[2] / "notebooks" / f"{LESSON}.ipynb"
 TARGET = 0.65
 
 

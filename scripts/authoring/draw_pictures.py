@@ -1,15 +1,16 @@
 """Write the lessons' pictures to a folder, each on a light and on a dark page, to look at while drawing.
 
-Usage: python scripts/draw_pictures.py FOLDER [LESSON ...]
+Usage: python -m scripts.authoring.draw_pictures FOLDER [LESSON ...]
 """
 
 import argparse
 from io import BytesIO
 from pathlib import Path
 
-from pictures import pictures_of
 from PIL import Image
-from refresh_outputs import notebooks_named
+
+from scripts.authoring.pictures import pictures_of
+from scripts.authoring.refresh_outputs import notebooks_named
 
 MARGIN = 30
 

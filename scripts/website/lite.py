@@ -9,8 +9,8 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
-from site_sources import ROOT, SITE_FILES, browser_lessons, code_files
-from site_tools import PACKAGES, PYODIDE, PYTHON, run
+from scripts.website.sources import ROOT, SITE_FILES, browser_lessons, code_files
+from scripts.website.tools import PACKAGES, PYODIDE, PYTHON, run
 
 KERNEL = "@jupyterlite/pyodide-kernel-extension:kernel"
 # The kernel installs each of these unless it is told that they are loaded. All but jedi are in the one download.

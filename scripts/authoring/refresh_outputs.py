@@ -1,6 +1,6 @@
 """Run the notebooks, and save their outputs and pictures. An unchanged notebook gives no diff.
 
-Usage: python scripts/refresh_outputs.py [LESSON ...]
+Usage: python -m scripts.authoring.refresh_outputs [LESSON ...]
 """
 
 import argparse
@@ -14,9 +14,11 @@ from typing import Any
 
 import nbformat
 from nbclient import NotebookClient
-from pictures import pictures_of
 
-NOTEBOOKS = Path(__file__).parent.parent / "notebooks"
+from course_lib._lessons import LESSONS
+from scripts.authoring.pictures import pictures_of
+from scripts.catalog import NOTEBOOKS
+
 NOT_COMPARED = "nbval-ignore-output"
 # Each lesson takes its own default, whatever .env says, and a request that is not recorded fails.
 OFFLINE = {"COURSE_MODEL": "", "COURSE_LOCAL_MODEL": "off", "OPENAI_API_KEY": "", "OPENAI_BASE_URL": ""}
@@ -56,12 +58,13 @@ def refreshed(path: Path) -> str:
     run(notebook, OFFLINE)
     notebook.metadata.language_info = {"name": "python"}
     notebook.metadata.pop("widgets", None)
+    notebook.metadata.course.exercises = [exercise.name for exercise in LESSONS[notebook.metadata.course.lesson]]
     for cell, old_outputs in zip(notebook.cells, before, strict=True):
         if cell.cell_type != "code":
             continue
         tags = cell.metadata.get("tags", [])
         if any(output.get("ename") == "NotRecorded" for output in cell.outputs):
-            sys.exit(f"{path.name} sends a request that is not recorded. Run scripts/record_runs.py for it.")
+            sys.exit(f"{path.name} sends a request that is not recorded. Run scripts/authoring/record_runs.py for it.")
         if NOT_COMPARED in tags and _only_a_timing_moved(old_outputs, cell.outputs):
             cell.outputs = old_outputs
         for output in cell.outputs:
@@ -76,7 +79,7 @@ def _attach_pictures(cell: Any, lesson: str) -> None:
     cell.pop("attachments", None)
     for name in re.findall(r"\(attachment:(\w+)\.png\)", cell.source):
         if name not in pictures_of(lesson):
-            sys.exit(f"{lesson} shows {name}.png, which is not in the PICTURES of scripts/pictures/l{lesson}.py.")
+            sys.exit(f"{lesson} shows {name}.png, which is not in the PICTURES of pictures/l{lesson}.py.")
         png = pictures_of(lesson)[name]().png()
         cell.setdefault("attachments", {})[f"{name}.png"] = {"image/png": b64encode(png).decode()}
 

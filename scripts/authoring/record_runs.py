@@ -1,6 +1,6 @@
 """Record the local model's replies to a lesson's requests, and refresh the lesson's outputs. See docs/models.md.
 
-Usage: python scripts/record_runs.py [--fresh] [LESSON ...]
+Usage: python -m scripts.authoring.record_runs [--fresh] [LESSON ...]
 """
 
 import argparse
@@ -18,7 +18,6 @@ import httpx2
 import nbformat
 from nbclient.exceptions import CellExecutionError
 from nbformat.v4 import new_code_cell, new_notebook
-from refresh_outputs import OFFLINE, notebooks_named, refresh, run
 
 from course_lib import RECORDED, connect
 from course_lib._internal.backends.local import running_url
@@ -29,11 +28,11 @@ from course_lib._internal.transport.recording import recording
 from course_lib.agent import run_agent
 from course_lib.solved import filled_in
 from course_lib.toolbox import FUNCTIONS, WEATHER_TOOL
+from scripts.authoring.refresh_outputs import OFFLINE, notebooks_named, refresh, run
 
 
 def uses_the_recorded_model(path: Path) -> bool:
-    cells = nbformat.read(path, as_version=4).cells
-    return any('default="recorded"' in cell.source for cell in cells if cell.cell_type == "code")
+    return bool(nbformat.read(path, as_version=4).metadata.course.default_model == "recorded")
 
 
 def starter_cells(path: Path) -> list[Any]:
@@ -144,7 +143,7 @@ def main() -> None:
             record_the_run_of_lesson_01()
             refresh(path)
         elif arguments.lessons:
-            print(f'{path.name}: nothing to record, since no cell has default="recorded"')
+            print(f'{path.name}: nothing to record, since its default_model is not "recorded"')
 
 
 if __name__ == "__main__":

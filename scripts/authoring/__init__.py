@@ -1,0 +1,1 @@
+"""What a lesson's author runs: saved outputs, pictures and recordings."""

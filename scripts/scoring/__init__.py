@@ -1,0 +1,1 @@
+"""How often each model makes the right call."""
