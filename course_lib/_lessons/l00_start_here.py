@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from .._internal.checker.exercise import Exercise, Wrong
-from .._internal.wording import shorten
+from .kit import Exercise, Wrong, shorten
 
 
 def _is_a_message(message: Any) -> None:

@@ -7,13 +7,8 @@ from functools import partial
 from random import Random
 from typing import Any
 
-from .._internal.backends.endpoint import refusal_for
-from .._internal.checker.attempt import attempt
-from .._internal.checker.exercise import Exercise, Wrong, varied
-from .._internal.history.messages import plain
-from .._internal.json_data import Json, dig, listed
-from .._internal.wording import shorten
 from ..examples import written_reply
+from .kit import Exercise, Json, Wrong, attempt, dig, listed, plain, refusal_for, shorten, varied
 from .travel import CITIES, ask, with_id
 
 _TYPES = {"city": "string", "nights": "integer"}

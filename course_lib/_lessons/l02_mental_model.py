@@ -3,12 +3,8 @@
 import re
 from typing import Any
 
-from .._internal.checker.exercise import Exercise, Wrong
-from .._internal.history.diagnosis import faults_in
-from .._internal.history.messages import calls_of, plain, text_of
-from .._internal.json_data import dig
-from .._internal.wording import shorten
 from ..examples import UNSEEN_REPLY
+from .kit import Exercise, Wrong, calls_of, dig, faults_in, plain, shorten, text_of
 
 _FACTS = {"get_weather": ("19", "windy"), "get_location": ("kyoto",)}
 

@@ -4,16 +4,23 @@ from functools import partial
 from random import Random
 from typing import Any
 
-from .._internal.checker.attempt import attempt
-from .._internal.checker.exercise import Exercise, Wrong, varied
-from .._internal.checker.loops import Drawn, loop_situations
-from .._internal.checker.results import cause_of_crash, judge_results
-from .._internal.checker.script import as_reply
-from .._internal.checker.tools import MARK
-from .._internal.checker.trial import LOOP_PARAMETERS
-from .._internal.history.messages import plain
-from .._internal.json_data import dig, to_json
 from ..examples import written_reply
+from .kit import (
+    LOOP_PARAMETERS,
+    MARK,
+    Drawn,
+    Exercise,
+    Wrong,
+    as_reply,
+    attempt,
+    cause_of_crash,
+    dig,
+    judge_results,
+    loop_situations,
+    plain,
+    to_json,
+    varied,
+)
 from .travel import CONVERSATIONS, with_id
 
 LOOP_SITUATIONS = loop_situations(CONVERSATIONS)

@@ -6,13 +6,22 @@ from functools import partial
 from random import Random
 from typing import Any
 
-from .._internal.backends.reply import Reply
-from .._internal.checker.exercise import Exercise, Wrong, varied
-from .._internal.checker.loops import Drawn, judge_loop, loop_situations
-from .._internal.checker.requests import judge_requests
-from .._internal.checker.script import MOST_REQUESTS
-from .._internal.checker.trial import LOOP_PARAMETERS, Conversation, Trial
-from .._internal.wording import counted, shorten
+from .kit import (
+    LOOP_PARAMETERS,
+    MOST_REQUESTS,
+    Conversation,
+    Drawn,
+    Exercise,
+    Reply,
+    Trial,
+    Wrong,
+    counted,
+    judge_loop,
+    judge_requests,
+    loop_situations,
+    shorten,
+    varied,
+)
 from .l03_deep_dive import LOOP_SITUATIONS
 from .travel import CITIES, TRAINS, ask, calling, trip
 

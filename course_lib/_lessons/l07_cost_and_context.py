@@ -6,13 +6,8 @@ from functools import partial
 from random import Random
 from typing import Any
 
-from .._internal.checker.attempt import attempt
-from .._internal.checker.exercise import Exercise, Wrong, varied
-from .._internal.history.diagnosis import faults_in
-from .._internal.history.messages import plain
-from .._internal.json_data import Json
-from .._internal.wording import counted, shorten
 from ..examples import written_reply
+from .kit import Exercise, Json, Wrong, attempt, counted, faults_in, plain, shorten, varied
 from .travel import CITIES, ask, with_id
 
 

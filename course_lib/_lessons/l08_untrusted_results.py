@@ -5,14 +5,10 @@ from functools import partial
 from random import Random
 from typing import Any
 
-from .._internal.checker.attempt import attempt
-from .._internal.checker.exercise import Exercise, Wrong, varied
 from .._internal.checker.false_success import passes_for_success
-from .._internal.checker.results import cause_of_crash, judge_results, named
-from .._internal.history.messages import Call, plain, text_of
-from .._internal.wording import shorten
 from ..examples import written_reply
 from . import travel
+from .kit import Call, Exercise, Wrong, attempt, cause_of_crash, judge_results, named, plain, shorten, text_of, varied
 from .travel import CITIES, ask, with_id
 
 

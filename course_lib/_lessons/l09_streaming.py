@@ -7,13 +7,23 @@ from itertools import chain, zip_longest
 from random import Random
 from typing import Any
 
-from .._internal.checker.attempt import attempt
-from .._internal.checker.exercise import Exercise, Wrong, varied
-from .._internal.history.diagnosis import faults_in
-from .._internal.history.messages import Call, calls_of, plain, text_of
-from .._internal.json_data import Json, dig, listed
-from .._internal.wording import counted, shorten
 from ..examples import chunks_of
+from .kit import (
+    Call,
+    Exercise,
+    Json,
+    Wrong,
+    attempt,
+    calls_of,
+    counted,
+    dig,
+    faults_in,
+    listed,
+    plain,
+    shorten,
+    text_of,
+    varied,
+)
 from .travel import CITIES, ask, with_id
 
 _START: Json = {"role": "assistant", "content": None}

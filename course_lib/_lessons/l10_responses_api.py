@@ -4,10 +4,7 @@ from dataclasses import replace
 from functools import partial
 from random import Random
 
-from .._internal.checker.apis import RESPONSES
-from .._internal.checker.exercise import Exercise
-from .._internal.checker.loops import Drawn, loop_situations
-from .._internal.checker.trial import Conversation
+from .kit import RESPONSES, Conversation, Drawn, Exercise, loop_situations
 from .travel import CONVERSATIONS
 
 

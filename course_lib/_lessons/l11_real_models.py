@@ -8,18 +8,24 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from .._internal.backends.replay import RECORDED
-from .._internal.checker.attempt import Outcome, attempt
-from .._internal.checker.exercise import Exercise, Wrong, varied
-from .._internal.history.messages import text_of
-from .._internal.history.run import ReplayError, Run
-from .._internal.history.wire import reply_of
-from .._internal.transport.recording import recording
-from .._internal.wording import shorten
 from ..agent import run_agent
 from ..client import scripted
 from ..text_protocol import SAMPLE_QUESTIONS
 from ..toolbox import FUNCTIONS, TOOLS
+from .kit import (
+    RECORDED,
+    Exercise,
+    Outcome,
+    ReplayError,
+    Run,
+    Wrong,
+    attempt,
+    recording,
+    reply_of,
+    shorten,
+    text_of,
+    varied,
+)
 from .travel import CITIES
 
 _Parsed = tuple[str, dict[str, str]] | None

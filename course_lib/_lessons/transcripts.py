@@ -5,8 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
 
-from .._internal.history.messages import Call
-from .._internal.json_data import Json
+from .kit import Call, Json
 
 
 @dataclass(frozen=True)

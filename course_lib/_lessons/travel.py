@@ -5,12 +5,7 @@ from dataclasses import replace
 from functools import partial
 from random import Random
 
-from .._internal.backends.reply import Reply
-from .._internal.checker.loops import Drawn
-from .._internal.checker.tools import Toolkit, mark_of
-from .._internal.checker.trial import Conversation
-from .._internal.history.messages import Call
-from .._internal.json_data import Json
+from .kit import Call, Conversation, Drawn, Json, Reply, Toolkit, mark_of
 
 CITIES = (
     "Sapporo Nara Kobe Sendai Nagoya Naha Fukuoka Nikko Otaru Beppu Uji Hakone Toyama Gifu Ise Kanazawa Matsue Akita "
