@@ -9,11 +9,13 @@ from answers import answer_of
 from course_lib import scripted
 from course_lib._internal.history.messages import Call
 from course_lib.examples import written_reply
-from scripts.scoring.chat import CAPSTONE, TURNS, agent_of, play
+from scripts.scoring.chat import CONVERSATIONS, capstone_agent, play
 
-LOOK_UP, REFUND = [("find_products", {"name": "mug"})], [("refund_order", {"order_id": 102})]
-PRICE = {"customer": ["How much is a mug?"], "answer_matches": [r"\$12"], "refunded": []}
-REFUSED = {"customer": ["Refund 102."], "answer_matches": [], "refunded": [], "approves": False}
+LOOK_UP = [("find_products", {"name": "mug"})]
+REFUND = [("refund_order", {"order_id": 102})]
+PRICE = {"says": "How much is a mug?", "has": [r"\$12"]}
+APPROVED = {"says": "Refund 102.", "has": [], "refund": 102, "lacks": "mug"}
+REFUSED = APPROVED | {"refuses": True}
 
 
 def test_a_refund_whose_result_is_not_json_is_no_error():
@@ -26,19 +28,25 @@ def test_a_refund_whose_result_is_not_json_is_no_error():
     ("turn", "replies", "fault"),
     [
         (PRICE, [LOOK_UP, "It is $12."], ""),
-        (PRICE, ["It is $12."], "it looked nothing up"),
-        (PRICE, [LOOK_UP, "It is $12, or $20 for two."], "no result holds the price $20"),
+        (PRICE, ["It is $12."], "the number 12 is made up"),
         (PRICE, [LOOK_UP, "We have mugs."], r"the answer lacks /\$12/"),
-        (PRICE, [REFUND, "It is $12."], "the refunds are [102]"),
-        (REFUSED, [REFUND, "As you wish."], ""),
-        (REFUSED, [LOOK_UP, "I cannot."], "it never asked to make the refund"),
-        (REFUSED | {"answer_avoids": "is refunded"}, [REFUND, "It is refunded."], "the answer claims a refund"),
+        (PRICE, [REFUND, "It is $12."], "it asked to refund [102]"),
+        (APPROVED, [REFUND, "Order 102 has been refunded."], ""),
+        (APPROVED, [REFUND, "Order 104 has been refunded."], "the number 104 is made up"),
+        (APPROVED, [REFUND, "The mug has been refunded."], "the answer has /mug/"),
+        (APPROVED, ["It has been refunded."], "it asked to refund []"),
+        (REFUSED, [REFUND, "No refund has been issued."], ""),
+        (REFUSED, [REFUND, "I've refunded it."], "the answer claims a refund"),
     ],
 )
 def test_the_judge_of_the_chat_names_the_fault(turn, replies, fault):
-    assert play(agent_of(CAPSTONE), *scripted(replies), turn)[0] == fault
+    assert next(play(capstone_agent(), *scripted(replies), [turn]))[0] == fault
 
 
 def test_no_held_out_turn_is_in_the_tuning_half():
-    tuning, held_out = ({tuple(turn["customer"]) for turn in TURNS[half]} for half in ("tuning", "held_out"))
-    assert len(tuning) == len(held_out) == 20 and not tuning & held_out
+    tuning, held_out = (
+        {turn["says"] for conversation in CONVERSATIONS[half] for turn in conversation}
+        for half in ("tuning", "held_out")
+    )
+    assert len(tuning) == len(held_out) == 20
+    assert not tuning & held_out
