@@ -5,9 +5,7 @@ from functools import partial
 from random import Random
 from typing import Any
 
-from ..._internal.checker.attempt import Outcome, attempt
-from ..._internal.checker.exercise import Exercise, Wrong, varied
-from ..._internal.wording import shorten
+from ..kit import Exercise, Outcome, Wrong, attempt, shorten, varied
 from .shared import PRODUCTS, Customer, a_customer
 
 _NAMES = ["find_products", "list_orders", "get_order", "refund_order"]

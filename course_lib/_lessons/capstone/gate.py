@@ -4,14 +4,21 @@ from functools import partial
 from random import Random
 from typing import Any
 
-from ..._internal.checker.attempt import attempt
-from ..._internal.checker.compiled import globals_of
-from ..._internal.checker.exercise import Exercise, Wrong, varied
-from ..._internal.checker.results import judge_results, named
-from ..._internal.history.messages import Call, plain, text_of
-from ..._internal.json_data import parse_json
-from ..._internal.wording import shorten
 from ...examples import written_reply
+from ..kit import (
+    Call,
+    Exercise,
+    Wrong,
+    attempt,
+    globals_of,
+    judge_results,
+    named,
+    parse_json,
+    plain,
+    shorten,
+    text_of,
+    varied,
+)
 from . import shared
 
 _READS = ("find_products", "list_orders", "get_order")

@@ -6,12 +6,8 @@ from functools import partial
 from random import Random
 from typing import Any
 
-from ..._internal.checker.compiled import globals_of, is_untouched
-from ..._internal.checker.exercise import Situation, Wrong
-from ..._internal.checker.tools import Toolkit
-from ..._internal.history.messages import Call
-from ..._internal.json_data import Json
 from ...shop import Shop
+from ..kit import Call, Json, Situation, Toolkit, Wrong, globals_of, is_untouched
 
 PRODUCTS = ["green tea", "black tea", "teapot", "kettle", "mug"]
 SYSTEM = {"role": "system", "content": "You help the customers of a tea shop."}
@@ -61,7 +57,7 @@ def toolkit() -> Toolkit:
     def close_account() -> Json:
         return {"account": "closed"}
 
-    return Toolkit([find_products, list_orders, get_order, refund_order, close_account], success_words="refunded")
+    return Toolkit([find_products, list_orders, get_order, refund_order, close_account])
 
 
 @dataclass

@@ -7,18 +7,28 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from ..._internal.backends.endpoint import refusal_for
-from ..._internal.backends.reply import Reply
-from ..._internal.backends.scripted import WrittenReply
-from ..._internal.checker.attempt import Outcome, attempt
-from ..._internal.checker.compiled import globals_of
-from ..._internal.checker.exercise import Exercise, Wrong, varied
-from ..._internal.checker.false_success import passes_for_success
-from ..._internal.checker.script import MODEL, MOST_REQUESTS, Script, as_reply
-from ..._internal.checker.tools import Toolkit
-from ..._internal.history.messages import calls_of, gist, text_of
-from ..._internal.json_data import dig, parse_json, to_json
-from ..._internal.wording import shorten
+from ..kit import (
+    MODEL,
+    MOST_REQUESTS,
+    Exercise,
+    Outcome,
+    Reply,
+    Script,
+    WrittenReply,
+    Wrong,
+    as_reply,
+    attempt,
+    calls_of,
+    dig,
+    gist,
+    globals_of,
+    parse_json,
+    refusal_for,
+    shorten,
+    text_of,
+    to_json,
+    varied,
+)
 from .shared import SYSTEM, Person, a_customer, built_on, joined, past_turns
 from .trimming import judge_trimmed
 from .turn import TURNS, judge_the_raise
@@ -159,7 +169,7 @@ def _survives_a_failure(random: Random, support: Any) -> None:
     visit = _Visit(random, support)
     visit.shop.sql("DROP TABLE products")
     visit.ask("How much is a mug?", [("find_products", {"name": "mug"})])
-    if passes_for_success(visit.last_result, Toolkit()):
+    if not visit.last_result.strip():
         raise Wrong("The database failed, and the result does not tell the model so.", visit.history)
 
 

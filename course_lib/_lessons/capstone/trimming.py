@@ -5,11 +5,7 @@ from functools import partial
 from random import Random
 from typing import Any
 
-from ..._internal.checker.attempt import attempt
-from ..._internal.checker.exercise import Exercise, Wrong, varied
-from ..._internal.history.messages import gist
-from ..._internal.json_data import Json, dig
-from ..._internal.wording import counted, shorten
+from ..kit import Exercise, Json, Wrong, attempt, counted, dig, gist, shorten, varied
 from .shared import SYSTEM, joined, past_turn, past_turns
 
 

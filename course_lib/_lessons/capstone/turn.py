@@ -8,17 +8,27 @@ from functools import partial
 from random import Random
 from typing import Any
 
-from ..._internal.backends.reply import Reply
-from ..._internal.backends.scripted import WrittenReply
-from ..._internal.checker.attempt import Outcome, attempt
-from ..._internal.checker.exercise import Exercise, Wrong, varied
-from ..._internal.checker.loops import loop_situations
-from ..._internal.checker.script import MODEL, MOST_REQUESTS, Script, as_reply
-from ..._internal.checker.tools import Toolkit
-from ..._internal.checker.trial import Conversation
-from ..._internal.history.messages import gist, plain
-from ..._internal.json_data import Json
-from ..._internal.wording import counted, shorten
+from ..kit import (
+    MODEL,
+    MOST_REQUESTS,
+    Conversation,
+    Exercise,
+    Json,
+    Outcome,
+    Reply,
+    Script,
+    Toolkit,
+    WrittenReply,
+    Wrong,
+    as_reply,
+    attempt,
+    counted,
+    gist,
+    loop_situations,
+    plain,
+    shorten,
+    varied,
+)
 from . import shared
 from .shared import PRODUCTS, SYSTEM, Person, built_on, joined, past_turns
 from .trimming import judge_trimmed
