@@ -2,6 +2,7 @@
 
   python start.py                       open the first lesson in JupyterLab
   python start.py model                 download the local model now, ahead of a class
+  python start.py model large           download the larger local model: 6.2 GB, and it takes 4 GB of memory
   python start.py slides                make a deck of each core lesson
   python start.py handout MASTER COPY   write the students' copy of a notebook
   python start.py grade PATH            mark hand-ins; takes --lesson=NAME and --gradebook=FILE

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 
 from openai import AsyncOpenAI, OpenAI
 
+from ._internal.backends import local
 from ._internal.backends.live import live_backend
+from ._internal.backends.local.model import MODELS
 from ._internal.backends.practice import PRACTICE, practice_backend
 from ._internal.backends.replay import replay_backend
 from ._internal.backends.scripted import WrittenReply, scripted_backend
@@ -14,7 +16,7 @@ from ._internal.transport.backend import Backend
 from ._internal.transport.clients import async_client_for, client_for
 from ._internal.transport.settings import announce, setting, warn, warn_of_unread_lines
 
-LOCAL, RECORDED = "local", "recorded"
+RECORDED = "recorded"
 
 
 def connect(
@@ -90,10 +92,8 @@ def _choose(
 
     if name.lower() == PRACTICE:
         backend = practice_backend([script] if isinstance(script, str) else list(script or []))
-    elif name.lower() == LOCAL and not is_at_a_server:
-        from ._internal.backends.local import local_backend  # loaded late, since most lessons never need it
-
-        backend = local_backend()
+    elif name.lower() in MODELS and not is_at_a_server:
+        backend = local.local_backend(MODELS[name.lower()])
     elif name.lower() == RECORDED and not is_at_a_server:
         from ._internal.backends.recorded import recorded_backend
 

@@ -21,7 +21,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 
 from course_lib import RECORDED, connect
 from course_lib._internal.backends.local import running_url
-from course_lib._internal.backends.local.model import MODEL
+from course_lib._internal.backends.local.model import GRANITE
 from course_lib._internal.backends.recorded import read_recordings, request_key
 from course_lib._internal.json_data import Json
 from course_lib._internal.transport.recording import recording
@@ -71,7 +71,7 @@ def recording_proxy(known: dict[str, Json], used: dict[str, Json]) -> Iterator[s
             request = json.loads(self.rfile.read(int(self.headers["content-length"])))
             key = request_key(self.path, request)
             if key not in known:
-                url = httpx2.URL(running_url()).copy_with(path=self.path)
+                url = httpx2.URL(running_url(GRANITE)).copy_with(path=self.path)
                 live = httpx2.post(url, json=request, timeout=None, trust_env=False)
                 if live.is_error:
                     self._send(live.status_code, live.json())
@@ -107,7 +107,7 @@ def record(path: Path) -> None:
     try:
         with recording_proxy(read_recordings(sorted(RECORDED.glob("*.jsonl"))), used) as url:
             for cells in (starter_cells(path), solved_cells(path)):
-                run(new_notebook(cells=cells), OFFLINE | {"COURSE_MODEL": MODEL, "OPENAI_BASE_URL": url})
+                run(new_notebook(cells=cells), OFFLINE | {"COURSE_MODEL": GRANITE.id, "OPENAI_BASE_URL": url})
         kept = {}  # the lesson ran to its end, so it no longer sends the others
     except CellExecutionError as error:
         sys.exit(f"\n{path.name} did not run to its end. The replies so far are kept.\n{error}")

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from course_lib import connect
-from course_lib._internal.backends.local.model import REPOSITORY, REVISION
+from course_lib._internal.backends.local.model import GRANITE
 from course_lib._internal.history.messages import calls_of, plain
 from course_lib._internal.json_data import parse_json
 from scripts.scoring.questions import QUESTIONS, TOOLS, Containing, Json
@@ -64,7 +64,7 @@ def through_a_client(name: str) -> Ask:
 def reference(python: str) -> Iterator[Ask]:
     from course_lib._internal.backends.local.text import parse
 
-    command = [python, str(Path(__file__).with_name("reference.py")), REPOSITORY, REVISION]
+    command = [python, str(Path(__file__).with_name("reference.py")), GRANITE.repository, GRANITE.revision]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
 
         def ask(request: Json) -> Calls:

@@ -11,7 +11,7 @@ from ..history.messages import Call, gist
 from ..history.run import request_tokens
 from ..history.wire import history_of
 from ..json_data import Json, dig, estimate_tokens
-from .reply import Reply
+from .reply import Reply, Usage
 
 _FRAGMENT = re.compile(r".{1,5}", re.DOTALL)
 _WORD = re.compile(r"\s*\S+|\s+")
@@ -19,21 +19,28 @@ _WORD = re.compile(r"\s*\S+|\s+")
 
 def completion(request: Json, reply: Reply) -> Json:
     message: Json = {"role": "assistant", "content": reply.text, "refusal": None, "annotations": []}
+    if reply.reasoning:
+        message["reasoning_content"] = reply.reasoning
     if reply.calls:
         message["tool_calls"] = [call.as_json() for call in _calls(request, reply)]
     choice = {"index": 0, "message": message, "logprobs": None, "finish_reason": _finish_reason(reply)}
     return _envelope(request, "chat.completion") | {"choices": [choice], "usage": _usage(request, reply)}
 
 
+def chunk_envelope(request: Json) -> Json:
+    return _envelope(request, "chat.completion.chunk")
+
+
+def chunk(envelope: Json, delta: Json, finish_reason: str | None = None) -> Json:
+    return envelope | {"choices": [{"index": 0, "delta": delta, "logprobs": None, "finish_reason": finish_reason}]}
+
+
 def stream(request: Json, reply: Reply) -> Json:
-    envelope = _envelope(request, "chat.completion.chunk")
-    steps = [*((delta, None) for delta in _deltas(request, reply)), ({}, _finish_reason(reply))]
-    chunks = [
-        envelope | {"choices": [{"index": 0, "delta": delta, "logprobs": None, "finish_reason": finish_reason}]}
-        for delta, finish_reason in steps
-    ]
+    envelope = chunk_envelope(request)
+    chunks = [chunk(envelope, delta) for delta in _deltas(request, reply)]
+    chunks.append(chunk(envelope, {}, _finish_reason(reply)))
     if dig(request, "stream_options", "include_usage"):
-        chunks = [chunk | {"usage": None} for chunk in chunks]
+        chunks = [each | {"usage": None} for each in chunks]
         chunks.append(envelope | {"choices": [], "usage": _usage(request, reply)})
     return {"sse": "".join(f"data: {data}\n\n" for data in [*map(json.dumps, chunks), "[DONE]"])}
 
@@ -41,6 +48,9 @@ def stream(request: Json, reply: Reply) -> Json:
 def response(request: Json, reply: Reply) -> Json:
     status = "incomplete" if reply.finish_reason == "length" else "completed"
     output: list[Json] = []
+    if reply.reasoning:
+        thought = {"type": "reasoning_text", "text": reply.reasoning}
+        output.append({"id": _id("rs_", request), "type": "reasoning", "summary": [], "content": [thought]})
     if reply.text is not None:
         content = [{"type": "output_text", "text": reply.text, "annotations": [], "logprobs": []}]
         output.append({"id": _id("msg_", request), "type": "message", "role": "assistant", "content": content})
@@ -65,7 +75,7 @@ def response(request: Json, reply: Reply) -> Json:
             "input_tokens": usage["prompt_tokens"],
             "input_tokens_details": {"cached_tokens": 0},
             "output_tokens": usage["completion_tokens"],
-            "output_tokens_details": {"reasoning_tokens": 0},
+            "output_tokens_details": {"reasoning_tokens": usage["completion_tokens_details"]["reasoning_tokens"]},
             "total_tokens": usage["total_tokens"],
         },
     }
@@ -101,14 +111,17 @@ def _call_events(call: Json) -> Iterator[tuple[str, Json]]:
 
 def _text_events(part: Json) -> Iterator[tuple[str, Json]]:
     yield "content_part.added", {"content_index": 0, "part": part | {"text": ""}}
+    scores: Json = {"logprobs": []} if "logprobs" in part else {}
     for word in _WORD.findall(part["text"]):
-        yield "output_text.delta", {"content_index": 0, "delta": word, "logprobs": []}
-    yield "output_text.done", {"content_index": 0, "text": part["text"], "logprobs": []}
+        yield f"{part['type']}.delta", {"content_index": 0, "delta": word} | scores
+    yield f"{part['type']}.done", {"content_index": 0, "text": part["text"]} | scores
     yield "content_part.done", {"content_index": 0, "part": part}
 
 
 def _deltas(request: Json, reply: Reply) -> Iterator[Json]:
     yield {"role": "assistant", "content": None if reply.text is None else ""}
+    for word in _WORD.findall(reply.reasoning):
+        yield {"reasoning_content": word}
     for word in _WORD.findall(reply.text or ""):
         yield {"content": word}
     fragments = [
@@ -148,12 +161,12 @@ def _envelope(request: Json, kind: str) -> Json:
 
 
 def _usage(request: Json, reply: Reply) -> Json:
-    sent, written = request_tokens(request), estimate_tokens([reply.text, reply.calls])
-    details = ("reasoning_tokens", "audio_tokens", "accepted_prediction_tokens", "rejected_prediction_tokens")
+    usage = reply.usage or Usage(request_tokens(request), estimate_tokens([reply.text, reply.calls]))
+    others = dict.fromkeys(("audio_tokens", "accepted_prediction_tokens", "rejected_prediction_tokens"), 0)
     return {
-        "prompt_tokens": sent,
-        "completion_tokens": written,
-        "total_tokens": sent + written,
+        "prompt_tokens": usage.read,
+        "completion_tokens": usage.written,
+        "total_tokens": usage.read + usage.written,
         "prompt_tokens_details": {"cached_tokens": 0, "audio_tokens": 0},
-        "completion_tokens_details": dict.fromkeys(details, 0),
+        "completion_tokens_details": {"reasoning_tokens": usage.reasoning} | others,
     }

@@ -13,10 +13,10 @@ from ..notebook import in_browser, needs_full_course
 from ..transport.backend import Backend, Server
 from .local import IF_UNREACHABLE, is_switched_off, point_at_the_server
 from .local.errors import LocalModelError
-from .local.model import MODEL, TITLE
+from .local.model import GRANITE
 from .replay import RECORDED
 
-LABEL = f"recorded model: real replies of {TITLE}, a very small model"
+LABEL = f"recorded model: real replies of {GRANITE.title}, a very small model"
 
 
 class NotRecorded(LocalModelError):
@@ -25,7 +25,7 @@ class NotRecorded(LocalModelError):
 
 def recorded_backend() -> Backend:
     server = Server("http://127.0.0.1/v1", "", _go_live, IF_UNREACHABLE, name="the local model", cache=_look_up)
-    return Backend(LABEL, MODEL, server, has_real_tokens=True)
+    return Backend(LABEL, GRANITE.id, server, has_real_tokens=True)
 
 
 def read_recordings(paths: Iterable[Path]) -> dict[str, Json]:

@@ -10,8 +10,8 @@ import openai
 
 from ..backends import choice as choices
 from ..backends.choice import OLLAMA_URL, PROVIDERS, QUESTION, Choice
-from ..backends.local.model import TITLE, WEIGHTS_SIZE
-from ..backends.local.progress import listener, megabytes
+from ..backends.local.model import GRANITE
+from ..backends.local.progress import listener, size_text
 from ..history.messages import Call, calls_of, plain, text_of
 from ..json_data import dig, parse_json
 from ..keys import remember
@@ -30,7 +30,8 @@ _KINDS = {
     ),
     LOCAL: (
         "The local model",
-        f"{TITLE}, a very small real model, in every lesson. No key, and one download of {megabytes(WEIGHTS_SIZE)}.",
+        f"{GRANITE.title}, a very small real model, in every lesson. "
+        f"No key, and one download of {size_text(GRANITE.download_size)}.",
     ),
     OLLAMA: ("Your own Ollama", "Type the name of a model that you have pulled, and that supports tools."),
     HOSTED: ("A hosted provider", "It needs an API key, and its requests may cost money."),

@@ -1,7 +1,6 @@
 """Answer a request to either API with what the model writes, in OpenAI's formats and under OpenAI's rules."""
 
 import json
-import re
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
 from typing import Any
@@ -11,12 +10,13 @@ from ...history.wire import events_of, history_of
 from ...json_data import Json, dig, listed
 from .. import formats
 from ..endpoint import answer, refusal_for
-from ..reply import Reply
+from ..reply import Reply, Usage
 from . import text
-from .engine import EngineError
-from .model import CONTEXT_TOKENS, MODEL
+from .errors import EngineError, PromptTooLong
+from .model import CONTEXT_TOKENS, Model
 
-_LONGEST_REPLY = 1024  # tokens; a model this small can repeat itself for ever
+_LONGEST_REPLY = 1024  # tokens; a small model can repeat itself for ever
+_LONGEST_REASONING = 1536  # with the reply, it ends within the SDK's ten minutes on two cores
 _LONGEST_PROMPT = CONTEXT_TOKENS * 16  # characters; no ordinary text of this length fits, so it is not even counted
 _NUMBERS = {  # name: (types, lowest, highest)
     "temperature": ((int, float), 0, 2),
@@ -26,83 +26,109 @@ _NUMBERS = {  # name: (types, lowest, highest)
     **dict.fromkeys(("max_tokens", "max_completion_tokens", "max_output_tokens"), ((int,), 1, 2**31 - 1)),
 }
 
-# (prompt, options, the shape that the text must have) -> pieces of text
+# (prompt, options, the shape that the text must have) -> pieces of text. It may raise an EngineError.
 Generate = Callable[[str, Json, Any], Iterator[Json]]
 
 
 class Answer:
-    """One reply in the making. Making one raises a Refusal if the request is not valid."""
+    """One reply in the making. Making one raises a Refusal if the request is not valid.
+
+    The model writes its reasoning and its reply in two goes. So no reasoning can land in the reply, and a forced call,
+    a shape or a stop word binds the reply alone.
+    """
 
     def __init__(self, url_path: str, request: Any, template: text.Template, generate: Generate) -> None:
-        _check(url_path, request)
-        self._url_path, self._request, self._generate = url_path, request | {"model": MODEL}, generate
+        _check(url_path, request, template.model)
+        self._url_path = url_path
+        self._request = request | {"model": template.model.id}
+        self._generate = generate
         self._prompt = text.prompt_for(request, template)
-        self._written = text.forced_start(request)
         self._may_call = bool(text.tools_of(request))
-        self._last_piece: Json = {}
+        self._thought = ""  # the reasoning, with its marks
+        self._said = ""  # what follows the reasoning
+        self._usage = Usage()
+        self._is_cut_off = False
         if len(self._prompt) > _LONGEST_PROMPT:
             raise _too_long()
 
     def whole(self) -> Json:
         body = answer(self._url_path, self._request, lambda _: self._whole_reply())
-        plain_text = {"prompt": self._prompt, "written": self._written}
-        return body | {"usage": self._usage(body["usage"]), "plain_text": plain_text}
+        return body | {"plain_text": {"prompt": self._prompt, "written": self._thought + self._said}}
 
     def events(self) -> Generator[str, None, None]:
-        """The reply as server-sent events."""
+        """The reply as server-sent events. Those of the Responses API come together, once the reply is whole."""
         if self._url_path.endswith("/responses"):
-            yield from (f"event: {event['type']}\n{as_event(event)}" for event in self._response_events())
+            yield formats.response_stream(self._request, self._whole_reply())["sse"]
         else:
             yield from map(as_event, self._chat_chunks())
             yield "data: [DONE]\n\n"
 
-    def _response_events(self) -> list[Json]:
-        """These come together, once the reply is whole."""
-        events = events_of(formats.response_stream(self._request, self._whole_reply())["sse"])
-        events[-1]["response"]["usage"] = self._usage(events[-1]["response"]["usage"])
-        return events
-
     def _chat_chunks(self) -> Iterator[Json]:
-        """Text goes out as it is written. Calls follow at the end, since only a whole one can be parsed."""
-        opening = self._chunks(Reply(""))[0]
-        sent = ""
+        """Reasoning and text go out as they are written. Calls come last, since only a whole one can be parsed."""
+        envelope = formats.chunk_envelope(self._request)
+        role = {"role": "assistant"}  # only the first chunk names it
+        sent = {"reasoning_content": "", "content": ""}
         for _ in self._write():
-            said = self._written.partition(text.CALL_START)[0].strip() if self._may_call else self._written.strip()
-            if len(said) > len(sent):
-                delta = {"content": said[len(sent) :]} | ({} if sent else {"role": "assistant"})
-                yield opening | {"choices": [opening["choices"][0] | {"delta": delta}]}
-                sent = said
+            said = self._said.partition(text.CALL_START)[0] if self._may_call else self._said
+            for field, so_far in (("reasoning_content", self._reasoning()), ("content", said.strip())):
+                if new := so_far[len(sent[field]) :]:
+                    yield formats.chunk(envelope, role | {field: new})
+                    sent[field] = so_far
+                    role = {}
         reply = self._reply()
-        rest = (reply.text or "")[len(sent) :]
-        chunks = self._chunks(replace(reply, text=rest or (None if reply.calls else "")))
-        if sent and not rest:
-            chunks = chunks[1:]  # the one that names the role
-        if chunks[-1].get("usage"):
-            chunks[-1]["usage"] = self._usage(chunks[-1]["usage"])
+        unsent = reply.text and reply.text[len(sent["content"]) :]
+        opening, *chunks = events_of(formats.stream(self._request, replace(reply, text=unsent, reasoning=""))["sse"])
+        if role:
+            yield opening
         yield from chunks
 
     def _write(self) -> Iterator[None]:
-        options, shape = _options(self._request), text.shape_of(self._request)
-        prompt = self._prompt + self._written
         try:
-            # A shape would forbid a call, so the model's first token decides which of the two this reply is.
-            if shape and self._may_call:
-                first = self._written or self._one_token(prompt, options)[0]["response"]
-                shape = None if first.startswith(text.CALL_START) else shape
-            pieces = 0
-            for piece in self._generate(prompt, options, shape):
-                self._written += piece["response"]
-                self._last_piece, pieces = piece, pieces + 1
-                yield
-            if not self._last_piece.get("done"):  # one more token gets the counts, or fails if the engine has died
-                self._last_piece = self._one_token(prompt, options)[-1] | {
-                    "done_reason": "length",
-                    "eval_count": pieces,
-                }
+            if text.wants_reasoning(self._request):
+                yield from self._reason()
+            if not self._is_cut_off:
+                yield from self._say()
+        except PromptTooLong:
+            raise _too_long() from None
         except EngineError as error:
-            if error.status == 400 and re.search("context (length|size)", str(error)):  # the words vary by version
-                raise _too_long() from None
-            raise Refusal(f"The local model's engine, Ollama, failed: {error}", status=error.status) from None
+            raise Refusal(f"The local model's engine failed: {error}", status=error.status) from None
+
+    def _reason(self) -> Iterator[None]:
+        self._thought = text.THINK_START
+        options = _options(self._request, _LONGEST_REASONING) | {"stop": [text.THINK_END]}
+        for piece in self._pieces(options, None):
+            self._thought += piece
+            yield
+        self._usage = self._usage._replace(reasoning=self._usage.written)
+        self._is_cut_off |= self._usage.written >= options["num_predict"]
+        if not self._is_cut_off:
+            self._thought += f"{text.THINK_END}\n"
+
+    def _say(self) -> Iterator[None]:
+        options = _options(self._request, _LONGEST_REPLY, self._usage.written)
+        shape = text.shape_of(self._request)
+        self._said = text.forced_start(self._request)
+        # A shape would forbid a call, so the model's first token decides which of the two this reply is.
+        if shape and self._may_call:
+            first = self._said or self._one_token(self._prompt + self._thought, options)[0]["response"]
+            shape = None if first.startswith(text.CALL_START) else shape
+        for piece in self._pieces(options, shape):
+            self._said += piece
+            yield
+
+    def _pieces(self, options: Json, shape: Any) -> Iterator[str]:
+        """What the model adds to all that is written so far. At the end, note the tokens and why it stopped."""
+        prompt = self._prompt + self._thought + self._said
+        last: Json = {}
+        count = 0
+        for last in self._generate(prompt, options, shape):
+            count += 1
+            yield last["response"]
+        if not last.get("done"):  # one more token gets the counts, or fails if the engine has died
+            last = self._one_token(prompt, options)[-1] | {"done_reason": "length", "eval_count": count}
+        self._is_cut_off = last.get("done_reason") == "length"
+        read = self._usage.read or last.get("prompt_eval_count", 0)
+        self._usage = self._usage._replace(read=read, written=self._usage.written + last.get("eval_count", 0))
 
     def _one_token(self, prompt: str, options: Json) -> list[Json]:
         return list(self._generate(prompt, options | {"num_predict": 1}, None))
@@ -111,25 +137,25 @@ class Answer:
         list(self._write())
         return self._reply()
 
+    def _reasoning(self) -> str:
+        return self._thought.removeprefix(text.THINK_START).partition(text.THINK_END)[0].strip()
+
     def _reply(self) -> Reply:
-        reply = text.parse(self._written) if self._may_call else Reply(self._written.strip())
-        return replace(reply, finish_reason="length" if self._last_piece.get("done_reason") == "length" else None)
-
-    def _chunks(self, reply: Reply) -> list[Json]:
-        return events_of(formats.stream(self._request, reply)["sse"])
-
-    def _usage(self, estimated: Json) -> Json:
-        read, written = self._last_piece.get("prompt_eval_count", 0), self._last_piece.get("eval_count", 0)
-        counts = {"prompt_tokens": read, "input_tokens": read, "completion_tokens": written, "output_tokens": written}
-        counts["total_tokens"] = read + written
-        return {name: counts.get(name, value) for name, value in estimated.items()}
+        reply = text.parse(self._said) if self._may_call else Reply(self._said.strip())
+        finish_reason = "length" if self._is_cut_off else None
+        return replace(reply, reasoning=self._reasoning(), usage=self._usage, finish_reason=finish_reason)
 
 
 def as_event(data: Json) -> str:
     return f"data: {json.dumps(data)}\n\n"
 
 
-def _options(request: Json) -> Json:
+def error_body(refusal: Refusal) -> Json:
+    kind = "server_error" if refusal.status >= 500 else "invalid_request_error"
+    return {"error": {"message": refusal.message, "type": kind, "param": refusal.param, "code": refusal.code}}
+
+
+def _options(request: Json, usual_limit: int, spent: int = 0) -> Json:
     """The likeliest token each time, so that a lesson can be repeated, unless a temperature asks for chance."""
     limit = request.get("max_completion_tokens") or request.get("max_output_tokens") or request.get("max_tokens")
     stops = listed(request.get("stop")) or ([request["stop"]] if request.get("stop") else [])
@@ -139,21 +165,25 @@ def _options(request: Json) -> Json:
         "top_p": 1 if request.get("top_p") is None else request["top_p"],
         "seed": -1 if request.get("seed") is None else request["seed"],
         "repeat_penalty": 1,
-        "num_predict": limit or _LONGEST_REPLY,
+        "num_predict": limit - spent if limit else usual_limit,
         "stop": [*stops, text.CALL_END] if request.get("parallel_tool_calls") is False else stops,
     }
 
 
-def _check(url_path: str, request: Any) -> None:
+def _check(url_path: str, request: Any, model: Model) -> None:
     if refusal := refusal_for(url_path, request):
         if refusal.code == "unsupported_parameter" or refusal.status == 404:
             raise _not_served(refusal.param or url_path, refusal.status)
         raise refusal
-    if request["model"] not in (MODEL, "local"):
-        words = f"This is the course's local model, and its server has no other. Pass model={MODEL!r}."
+    if request["model"] not in (model.id, model.name):
+        words = f"This client reaches the course's {model.title}, and no other model. Pass model={model.id!r}."
         raise Refusal(words, "model", "invalid_value")
+    if text.wants_reasoning(request) and not model.can_reason:
+        words = f'{model.title} cannot reason. Leave the reasoning effort out, or use connect("local-large").'
+        raise Refusal(words, "reasoning_effort", "unsupported_value")
     for name, (types, lowest, highest) in _NUMBERS.items():
-        if request.get(name) is not None and not (type(request[name]) in types and lowest <= request[name] <= highest):
+        value = request.get(name)
+        if value is not None and not (type(value) in types and lowest <= value <= highest):
             kind = "a number" if float in types else "a whole number"
             raise Refusal(f"Invalid '{name}': expected {kind} from {lowest} to {highest}.", name, "invalid_value")
     for message in history_of(request):

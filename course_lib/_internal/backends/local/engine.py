@@ -3,6 +3,7 @@
 import http.client
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -14,25 +15,20 @@ from pathlib import Path
 import psutil
 
 from ...json_data import Json
-from .errors import LOW_MEMORY, MEANWHILE, LocalModelError
+from .errors import LOW_MEMORY, MEANWHILE, EngineError, PromptTooLong
 from .home import Home
-from .model import CONTEXT_TOKENS, MODEL
+from .model import CONTEXT_TOKENS, Model
 
 LOOPBACK = "127.0.0.1"
 SECONDS_TO_START = 120
 NO_WINDOW: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)  # only Windows has it
 
 
-class EngineError(LocalModelError):
-    def __init__(self, words: str, status: int = 500) -> None:
-        super().__init__(words)
-        self.status = status
-
-
 class Engine:
     def __init__(self, program: str, home: Home) -> None:
         self.port = free_port()
         self._program = program
+        self._model = home.model
         self._environment = environment_for(program, home, self.port)
         with home.log.open("ab") as log:
             self.process = subprocess.Popen(
@@ -48,7 +44,7 @@ class Engine:
         """Copy a GGUF file into the store."""
         recipe = weights.with_name("Modelfile")
         recipe.write_text(f"FROM ./{weights.name}\n", encoding="utf-8")
-        command = [self._program, "create", MODEL, "--file", str(recipe)]
+        command = [self._program, "create", self._model.id, "--file", str(recipe)]
         done = subprocess.run(command, env=self._environment, capture_output=True, creationflags=NO_WINDOW)
         if done.returncode:
             said = done.stderr.decode(errors="replace").rpartition("Error:")[2].strip()
@@ -62,18 +58,18 @@ class Engine:
     def unload(self) -> None:
         """Free the model as soon as no request needs it. The next request loads it again."""
         with closing(self.connection()) as connection:
-            connection.request("POST", "/api/generate", json.dumps({"model": MODEL, "keep_alive": 0}))
+            connection.request("POST", "/api/generate", json.dumps({"model": self._model.id, "keep_alive": 0}))
             connection.getresponse().read()
 
 
 def generate(
-    connection: http.client.HTTPConnection, prompt: str, options: Json, shape: object = None
+    connection: http.client.HTTPConnection, model: Model, prompt: str, options: Json, shape: object = None
 ) -> Iterator[Json]:
     """Each piece of text that follows the prompt. The last has `done` and the counts of tokens, unless Ollama cut the
     reply off: it does so when the model writes one token about 30 times in a row.
     """
     request = {
-        "model": MODEL,
+        "model": model.id,
         "prompt": prompt,
         "raw": True,
         "format": shape,
@@ -89,6 +85,8 @@ def generate(
         error = str(piece.get("error", "")).strip()
         if "repeat limit" in error:  # later versions report the cut-off, where 0.24 just ends the stream
             return
+        if re.search("context (length|size)", error) and response.status == 400:  # the words vary by version
+            raise PromptTooLong(error)
         if error:
             words = f"{error}. {LOW_MEMORY}" if "more system memory" in error else error
             raise EngineError(words, response.status if response.status >= 400 else 500)

@@ -24,6 +24,16 @@ class LocalModelError(openai.OpenAIError):
     """The local model cannot be prepared or started."""
 
 
+class EngineError(LocalModelError):
+    def __init__(self, words: str, status: int = 500) -> None:
+        super().__init__(words)
+        self.status = status
+
+
+class PromptTooLong(EngineError):
+    """The prompt does not fit the model's context."""
+
+
 @contextmanager
 def explained() -> Iterator[None]:
     try:

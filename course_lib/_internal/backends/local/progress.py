@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextvars import ContextVar
 
 from ...notebook import kernel_shell
+from .model import Model
 
 # Gets (text, whether the next text takes its place).
 listener: ContextVar[Callable[[str, bool], None] | None] = ContextVar("listener", default=None)
@@ -20,7 +21,8 @@ def say(text: str, is_transient: bool = False) -> None:
 
 class Progress:
     def __init__(self, task: str, total: int) -> None:
-        self._task, self._total = task, total
+        self._task = task
+        self._total = total
         self._shown_at = time.monotonic()
         self.finished = 0  # bytes, in the files before this one
 
@@ -28,11 +30,18 @@ class Progress:
         done = self.finished + position
         if done >= self._total or time.monotonic() - self._shown_at > (0.5 if _can_redraw() else 10):
             self._shown_at = time.monotonic()
-            say(f"  {self._task}: {done * 100 // self._total}% of {megabytes(self._total)}", done < self._total)
+            say(f"  {self._task}: {done * 100 // self._total}% of {size_text(self._total)}", done < self._total)
 
 
-def megabytes(size: int) -> str:
-    return f"{size / 1e6:,.0f} MB"
+def needs(model: Model) -> str:
+    return (
+        f"{size_text(model.download_size)} to download, {size_text(model.converted_size)} of disk to keep, "
+        f"and {size_text(model.memory)} of memory"
+    )
+
+
+def size_text(size: float) -> str:
+    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"
 
 
 def _can_redraw() -> bool:

@@ -19,20 +19,19 @@ from filelock import FileLock, Timeout
 
 from ...history.diagnosis import Refusal
 from ...json_data import Json, parse_json
-from .answering import Answer, as_event
+from .answering import Answer, as_event, error_body
 from .cpu_load import CpuLoad
 from .engine import LOOPBACK, Engine, generate, running_engine
 from .home import Home, read_json
-from .model import MODEL
-from .text import template_from
+from .model import MODELS
+from .text import Template
 
 IDLE_SECONDS = 15 * 60
-_USUAL_PORT = 11535
 _LARGEST_BODY = 20_000_000
 
 
-def main(folder: str, idle_seconds: float = IDLE_SECONDS) -> None:
-    home = Home(Path(folder))
+def main(folder: str, name: str, idle_seconds: float = IDLE_SECONDS) -> None:
+    home = Home(Path(folder), MODELS[name])
     with ExitStack() as stack:
         try:
             stack.enter_context(FileLock(home.lock("running"), timeout=2))
@@ -57,12 +56,15 @@ class _Server(ThreadingTCPServer):  # an HTTPServer looks up this machine's name
     request_queue_size = 128
 
     def __init__(self, home: Home, engine: Engine) -> None:
-        self.engine, self.identity = engine, uuid.uuid4().hex
-        self.template = template_from(home.template.read_text(encoding="utf-8"))
-        self.engine_lock, self.cpu_load = threading.Lock(), CpuLoad(engine.process.pid)
+        self.model = home.model
+        self.engine = engine
+        self.identity = uuid.uuid4().hex
+        self.template = Template(home.model, home.template.read_text(encoding="utf-8"))
+        self.engine_lock = threading.Lock()
+        self.cpu_load = CpuLoad(engine.process.pid)
         self.used_at = time.monotonic()
         self.sockets_in_use: tuple[socket.socket, socket.socket] | None = None  # to the client, and to the engine
-        super().__init__((LOOPBACK, _USUAL_PORT), _Handler)
+        super().__init__((LOOPBACK, home.model.usual_port), _Handler)
 
     def server_bind(self) -> None:
         try:
@@ -73,7 +75,8 @@ class _Server(ThreadingTCPServer):  # an HTTPServer looks up this machine's name
 
     def cancel_an_abandoned_reply(self) -> None:
         """Interrupting a cell closes its connection. Closing ours in turn makes the engine stop."""
-        if (sockets := self.sockets_in_use) and _is_closed(sockets[0]):
+        sockets = self.sockets_in_use
+        if sockets and _is_closed(sockets[0]):
             with suppress(OSError):
                 sockets[1].shutdown(socket.SHUT_RDWR)
 
@@ -89,10 +92,12 @@ class _Handler(BaseHTTPRequestHandler):
         if self.path == "/identity" and self.server.engine.process.poll() is None:
             self._send(200, "text/plain", self.server.identity.encode())
         elif self.path == "/v1/models":
-            models = [{"id": MODEL, "object": "model", "created": 0, "owned_by": "ibm-granite"}]
+            models = [
+                {"id": self.server.model.id, "object": "model", "created": 0, "owned_by": self.server.model.maker}
+            ]
             self._send_json(200, {"object": "list", "data": models})
         else:
-            self._send_json(404, _error(Refusal("The local model's server has nothing at this address.")))
+            self._send_json(404, error_body(Refusal("The local model's server has nothing at this address.")))
 
     def do_POST(self) -> None:
         self.server.used_at = time.monotonic()
@@ -102,9 +107,9 @@ class _Handler(BaseHTTPRequestHandler):
                 self._answer(self._request())
             except Refusal as refusal:
                 if self._is_streaming:
-                    self.wfile.write(as_event(_error(refusal)).encode())
+                    self.wfile.write(as_event(error_body(refusal)).encode())
                 else:
-                    self._send_json(refusal.status, _error(refusal))
+                    self._send_json(refusal.status, error_body(refusal))
 
     def _request(self) -> Any:
         length = self.headers.get("content-length", "")
@@ -134,14 +139,15 @@ class _Handler(BaseHTTPRequestHandler):
                 self.wfile.write(event.encode())
 
     def _generate(self, prompt: str, options: Json, shape: Any) -> Iterator[Json]:
-        has_begun, threads = False, {"num_thread": 1} if self.server.cpu_load.is_busy else {}
+        has_begun = False
+        threads = {"num_thread": 1} if self.server.cpu_load.is_busy else {}
         with self.server.engine_lock:
             if _is_closed(self.connection):
                 raise ConnectionAbortedError
             try:
                 with closing(self.server.engine.connection()) as connection:
                     self.server.sockets_in_use = (self.connection, connection.sock)
-                    for piece in generate(connection, prompt, options | threads, shape):
+                    for piece in generate(connection, self.server.model, prompt, options | threads, shape):
                         has_begun = True
                         yield piece
                 if _is_closed(self.connection):
@@ -176,8 +182,3 @@ def _is_closed(connection: socket.socket) -> bool:
         return bool(select.select([connection], [], [], 0)[0]) and not connection.recv(1, socket.MSG_PEEK)
     except (OSError, ValueError):
         return True
-
-
-def _error(refusal: Refusal) -> Json:
-    kind = "server_error" if refusal.status >= 500 else "invalid_request_error"
-    return {"error": {"message": refusal.message, "type": kind, "param": refusal.param, "code": refusal.code}}

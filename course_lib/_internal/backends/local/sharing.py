@@ -26,7 +26,8 @@ def running_url(home: Home) -> str:
 @contextmanager
 def server_stopped(home: Home) -> Iterator[None]:
     """No server runs until the block ends."""
-    lock, deadline = FileLock(home.lock("running")), time.monotonic() + SECONDS_TO_START
+    lock = FileLock(home.lock("running"))
+    deadline = time.monotonic() + SECONDS_TO_START
     while not lock.is_locked:
         if time.monotonic() > deadline:
             raise LocalModelError(
@@ -42,8 +43,15 @@ def server_stopped(home: Home) -> Iterator[None]:
         lock.release()
 
 
+def stop_server(home: Home) -> None:
+    if home.folder.exists():
+        with server_stopped(home):
+            pass
+
+
 def _answering_url(home: Home) -> str:
-    if not (address := read_json(home.address)):
+    address = read_json(home.address)
+    if not address:
         return ""
     try:
         with closing(http.client.HTTPConnection(LOOPBACK, address["port"], timeout=20)) as connection:
@@ -60,13 +68,13 @@ def _start(home: Home) -> str:
     On Windows, a kernel that restarts ends all its descendants, whatever their process group.
     """
     launcher = "import subprocess, sys; sys.exit(subprocess.call(sys.argv[1:], stdin=0, stdout=1, stderr=2))"
-    code = f"import sys; sys.path.insert(0, sys.argv[1]); from {__package__}.server import main; main(sys.argv[2])"
+    code = f"import sys; sys.path.insert(0, sys.argv[1]); from {__package__}.server import main; main(*sys.argv[2:])"
     python = [sys.executable, "-P", "-c"]
     with server_stopped(home):
         home.log.write_bytes(b"")
     with home.log.open("ab") as log:
         process = subprocess.Popen(
-            [*python, launcher, *python, code, str(_IMPORT_ROOT), str(home.folder)],
+            [*python, launcher, *python, code, str(_IMPORT_ROOT), str(home.folder), home.model.name],
             cwd=home.folder.parent,
             stdin=subprocess.DEVNULL,
             stdout=log,

@@ -7,40 +7,41 @@ import httpx2
 import huggingface_hub
 
 from .errors import OFFLINE, LocalModelError
-from .model import FILES, REPOSITORY, REVISION, WEIGHTS_SIZE, File
+from .model import File, Model
 from .progress import Progress
 
 _ATTEMPTS = 3
 
 
-def download(folder: Path) -> None:
+def download(model: Model, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    progress = Progress("Downloading the weights", WEIGHTS_SIZE)
-    for file in FILES:
+    progress = Progress("Downloading the weights", model.download_size)
+    for file in model.files:
         if not _is_intact(folder / file.name, file):
-            _fetch(file, folder, progress)
+            url = huggingface_hub.hf_hub_url(model.repository, file.name, revision=model.revision)
+            _fetch(url, file, folder, progress)
         progress.finished += file.size
 
 
-def verify(folder: Path) -> None:
-    for file in FILES:
+def verify(model: Model, folder: Path) -> None:
+    for file in model.files:
         if not _is_intact(folder / file.name, file):
             fault = "is damaged, or is another version" if (folder / file.name).exists() else "is missing"
             raise LocalModelError(
-                f"COURSE_LOCAL_WEIGHTS names {folder}, where {file.name} {fault}. Copy the folder again, or fill it "
-                "as docs/models.md describes. Without that setting, the weights are downloaded."
+                f"{folder / file.name} {fault}. COURSE_LOCAL_WEIGHTS says that {model.title} is there. Copy the folder "
+                "again, or fill it as docs/models.md describes. Without that setting, the weights are downloaded."
             )
 
 
-def _fetch(file: File, folder: Path, progress: Progress) -> None:
+def _fetch(url: str, file: File, folder: Path, progress: Progress) -> None:
     part = folder / f"{file.name}.part"
     part.touch()
     for attempts_left in reversed(range(_ATTEMPTS)):
         try:
             if part.stat().st_size < file.size:
-                _continue(file, part, progress)
+                _continue(url, part, progress)
             break
-        except (httpx2.HTTPError, huggingface_hub.errors.OfflineModeIsEnabled) as error:
+        except httpx2.HTTPError as error:
             if not attempts_left:
                 cause = str(error).partition("\n")[0].rstrip(".") or type(error).__name__
                 raise LocalModelError(f"Could not download {file.name} from Hugging Face: {cause}. {OFFLINE}") from None
@@ -53,15 +54,16 @@ def _fetch(file: File, folder: Path, progress: Progress) -> None:
     part.replace(folder / file.name)
 
 
-def _continue(file: File, part: Path, progress: Progress) -> None:
+def _continue(url: str, part: Path, progress: Progress) -> None:
     """`hf_hub_download` starts again from nothing after an interruption, so this asks for the rest itself."""
-    url = huggingface_hub.hf_hub_url(REPOSITORY, file.name, revision=REVISION)
+    if huggingface_hub.constants.HF_HUB_OFFLINE:
+        raise httpx2.HTTPError("HF_HUB_OFFLINE is set")
     headers = huggingface_hub.utils.build_hf_headers(token=False)  # type: ignore[attr-defined]
     if size := part.stat().st_size:
         headers |= {"range": f"bytes={size}-", "accept-encoding": "identity"}
     seconds = max(30, huggingface_hub.constants.HF_HUB_DOWNLOAD_TIMEOUT)
-    session = huggingface_hub.get_session()
-    with session.stream("GET", url, headers=headers, follow_redirects=True, timeout=seconds) as response:
+    # The hub's own session is of a different HTTP library in each major version, and Colab has an earlier one.
+    with httpx2.stream("GET", url, headers=headers, follow_redirects=True, timeout=seconds) as response:
         response.raise_for_status()
         if response.headers.get("content-type", "").startswith("text/html"):
             raise httpx2.HTTPError("a web page came in its place, perhaps this network's sign-in page")

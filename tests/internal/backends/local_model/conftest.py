@@ -10,21 +10,23 @@ import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 pytest.importorskip("rattler", reason="the extra `local` is not installed")
 
-from course_lib._internal.backends.local import conversion, program, weights
+from course_lib._internal.backends.local import conversion, preparation, program, weights
 from course_lib._internal.backends.local.home import Home
-from course_lib._internal.backends.local.model import File
-from course_lib._internal.backends.local.sharing import server_stopped
+from course_lib._internal.backends.local.model import GRANITE, MODELS, SMOLLM3, File
+from course_lib._internal.backends.local.sharing import stop_server
 
 CONTENT = {
     "chat_template.jinja": b"{% for message in messages %}{{ message.content }}{% endfor %}",
     "model.safetensors": bytes(range(256)) * 400,
 }
 REAL_FETCH = program._fetch
+REAL_FILES = type(GRANITE).files
 
 
 def pytest_itemcollected(item):
@@ -75,8 +77,7 @@ def hub(monkeypatch):
         hub.url, hub.content, hub.requests = f"http://127.0.0.1:{hub.server_port}", dict(CONTENT), []
         hub.ignores_ranges, hub.hangs_up_after, hub.kind = False, None, "application/octet-stream"
         files = [File(name, len(body), hashlib.sha256(body).hexdigest()) for name, body in CONTENT.items()]
-        monkeypatch.setattr(weights, "FILES", files)
-        monkeypatch.setattr(weights, "WEIGHTS_SIZE", sum(file.size for file in files))
+        monkeypatch.setattr(type(GRANITE), "files", files)
         monkeypatch.setattr(weights.huggingface_hub, "hf_hub_url", lambda _, name, revision: f"{hub.url}/{name}")
         threading.Thread(target=hub.serve_forever, args=[0.01], daemon=True).start()
         yield hub
@@ -103,9 +104,16 @@ def home(tmp_path, monkeypatch, hub, dead_url):
     monkeypatch.setenv("COURSE_LOCAL_WEIGHTS", "")
     monkeypatch.setattr(program, "_CHANNEL", f"{dead_url}/channel")
     monkeypatch.setattr(program, "_fetch", lambda home: shutil.copytree(ollama.parent, home.program / "bin"))
-    monkeypatch.setattr(conversion, "convert", lambda source, target: target.write_bytes(b"converted"))
-    home = Home.of_this_user()
-    yield home
-    if home.folder.exists():
-        with server_stopped(home):
-            pass
+    monkeypatch.setattr(conversion, "convert", lambda model, source, target: target.write_bytes(b"converted"))
+    monkeypatch.setattr(preparation.psutil, "virtual_memory", lambda: SimpleNamespace(total=16e9))
+    monkeypatch.setattr(preparation, "_CONTAINER_LIMITS", [tmp_path / "memory.max"])
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=100e9))
+    homes = [Home.of_this_user(model) for model in MODELS.values()]
+    yield homes[0]
+    for home in homes:
+        stop_server(home)
+
+
+@pytest.fixture
+def large_home(home):
+    return Home.of_this_user(SMOLLM3)

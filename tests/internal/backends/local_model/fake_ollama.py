@@ -27,7 +27,7 @@ class Handler(BaseHTTPRequestHandler):
         prompt = request.get("prompt", "")
         note("request" if prompt else "unload", **request)
         self.close_connection = True
-        self.send_response(200)
+        self.send_response(400 if "LONG" in prompt else 200)
         self.send_header("transfer-encoding", "chunked")
         self.end_headers()
         if "ENDLESS" in prompt or "SILENT" in prompt:
@@ -35,6 +35,10 @@ class Handler(BaseHTTPRequestHandler):
                 if "ENDLESS" in prompt:
                     self.send(response="la ", done=False)
             return
+        if "LONG, on a LATER VERSION" in prompt:
+            self.send(error="request (9000 tokens) exceeds the available context size")
+        elif "LONG" in prompt:
+            self.send(error="the input length exceeds the context length")
         if "FULL" in prompt:
             self.send(error="model requires more system memory (812 MiB) than is available (90 MiB)")
         for piece in re.findall(r"\S+\s*", "Hello there."):

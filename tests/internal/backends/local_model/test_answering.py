@@ -1,14 +1,13 @@
 """From a request to a prompt, and from written text to a reply. The test supplies the text."""
 
-import json
 import re
 
 import pytest
 from support import asks, result, user
 
 from course_lib._internal.backends.local.answering import Answer
-from course_lib._internal.backends.local.engine import EngineError
-from course_lib._internal.backends.local.model import MODEL
+from course_lib._internal.backends.local.model import GRANITE
+from course_lib._internal.backends.local.text import Template
 from course_lib._internal.history.diagnosis import Refusal
 from course_lib._internal.history.messages import calls_of
 from course_lib._internal.history.wire import finish_reason_of, input_tokens_of, reply_of
@@ -27,8 +26,8 @@ def answer_of(written, asked=None, path=CHAT, reason="stop", **request):
         yield from ({"response": piece} for piece in pieces)
         yield {"response": "", "done": True, "done_reason": reason, "prompt_eval_count": 41, "eval_count": 5}
 
-    defaults = {"model": MODEL} | ({"messages": [user()], "tools": TOOLS} if path == CHAT else {})
-    return Answer(path, defaults | request, lambda messages, tools: json.dumps([messages, tools]), generate)
+    defaults = {"model": GRANITE.id} | ({"messages": [user()], "tools": TOOLS} if path == CHAT else {})
+    return Answer(path, defaults | request, Template(GRANITE, "{{ [messages, tools] | tojson }}"), generate)
 
 
 @pytest.mark.parametrize(
@@ -62,17 +61,6 @@ def test_a_stream_of_the_responses_api():
 
 def test_a_reply_that_was_cut_off_says_so():
     assert finish_reason_of(answer_of(OSLO[:30], reason="length").whole()) == "length"
-
-
-@pytest.mark.parametrize(
-    "words", ["the input length exceeds the context length", "request (9000 tokens) exceeds the available context size"]
-)
-def test_each_version_of_ollamas_words_for_a_long_history(words):
-    def generate(*_):
-        raise EngineError(words, 400)
-
-    with pytest.raises(Refusal, match="8,192 tokens"):
-        Answer(CHAT, {"model": MODEL, "messages": [user()]}, lambda *_: "", generate).whole()
 
 
 def test_both_apis_make_the_same_prompt():
@@ -115,7 +103,8 @@ def test_a_format_binds_the_answer_and_leaves_calls_free(written, shape):
         ({"messages": [user(), asks("a")]}, "must be followed by tool messages"),
         ({"messages": [user("word " * 30_000)]}, "8,192 tokens"),
         ({"messages": [user([{"type": "image_url", "image_url": {"url": "x"}}])]}, "does not serve 'image_url'"),
-        ({"model": "gpt"}, "has no other"),
+        ({"model": "gpt"}, "no other model"),
+        ({"reasoning_effort": "low"}, "cannot reason.*local-large"),
         ({"temperature": 9}, "a number from 0 to 2"),
         ({"max_tokens": 0}, "a whole number from 1"),
         ({"path": "/v1/embeddings"}, "The local model does not serve '/v1/embeddings'"),

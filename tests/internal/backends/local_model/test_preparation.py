@@ -14,24 +14,25 @@ import pytest
 from support import python, user
 
 from course_lib import CheckFailed, check, connect
-from course_lib._internal.backends.local import conversion, program, weights
+from course_lib._internal.backends.local import conversion, preparation, program, weights
 from course_lib._internal.backends.local.__main__ import main
 from course_lib._internal.backends.local.errors import LocalModelError
 from course_lib._internal.backends.local.home import Home, read_json
+from course_lib._internal.backends.local.model import GRANITE
 from course_lib._internal.backends.local.preparation import is_prepared, prepare
 
-from .conftest import CONTENT, events
+from .conftest import CONTENT, REAL_FILES, events
 
 
-def reply():
-    client, model = connect("local")
+def reply(name="local"):
+    client, model = connect(name)
     return client.chat.completions.create(model=model, messages=[user()]).choices[0].message.content
 
 
 def test_first_use_says_what_it_fetches_and_later_uses_need_no_network(home, hub, dead_url, capsys):
     assert reply() == "Hello there."
     said = capsys.readouterr().out
-    assert said.index("712 MB from Hugging Face") < said.index("100%") < said.index("is ready")
+    assert said.index("700 MB of memory") < said.index("100%") < said.index("is ready")
     assert not home.downloads.exists()
     hub.url = dead_url
     assert reply() == "Hello there."
@@ -51,7 +52,7 @@ def test_a_download_that_broke_off_goes_on_from_where_it_was(home, hub, ignores_
 
 
 def test_an_interrupted_conversion_is_never_used_and_is_done_again(home, hub, monkeypatch):
-    def interrupted(source, target):
+    def interrupted(model, source, target):
         target.write_bytes(b"half")
         raise KeyboardInterrupt
 
@@ -174,15 +175,51 @@ def test_a_platform_with_no_build_is_told_before_the_large_download(home, real_f
     assert hub.requests == []
 
 
-def test_too_little_disk_is_told_before_any_download(home, hub, monkeypatch):
+@pytest.mark.parametrize(("name", "needed"), [("local", "1.6 GB"), ("local-large", "12.9 GB")])
+def test_too_little_disk_is_told_before_any_download(home, hub, monkeypatch, name, needed):
+    monkeypatch.setattr(type(GRANITE), "files", REAL_FILES)
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=300_000_000))
-    with pytest.raises(LocalModelError, match=r"1,632 MB.*300 MB free.*COURSE_LOCAL_HOME"):
-        connect("local")
+    with pytest.raises(LocalModelError, match=f"{needed}.*300 MB free.*COURSE_LOCAL_HOME"):
+        connect(name)
     assert hub.requests == []
 
 
+@pytest.mark.parametrize(("total", "limit"), [(2e9, "max\n"), (64e9, "2000000000\n")])
+def test_a_machine_or_container_of_2_gb_gets_only_the_small_model(home, hub, tmp_path, monkeypatch, total, limit):
+    monkeypatch.setattr(preparation.psutil, "virtual_memory", lambda: SimpleNamespace(total=total))
+    (tmp_path / "memory.max").write_text(limit)
+    with pytest.raises(LocalModelError, match=r"a machine with 5\.0 GB\. This one has 2\.0 GB"):
+        connect("local-large")
+    assert hub.requests == []
+    prepare(home)
+
+
+def test_the_large_model_comes_only_by_name_and_goes_without_the_small_one(home, large_home, capsys):
+    main([])
+    assert not large_home.folder.exists()
+    capsys.readouterr()
+    main(["large"])
+    said = capsys.readouterr().out
+    assert said.index("3.3 GB of disk to keep, and 4.0 GB of memory") < said.index("Downloading")
+    assert reply("local-large") == "Hello there."
+    assert events(large_home, "request")[-1]["model"] == "smollm3-3b"
+    main(["remove", "large"])
+    assert is_prepared(home)
+    assert not large_home.folder.exists()
+
+
+def test_what_the_last_release_prepared_is_still_ready(home):
+    folder = home.folder.parent / "local-granite-4.0-350m"
+    folder.mkdir(parents=True)
+    (folder / "chat_template.jinja").touch()
+    note = {"revision": "bd8a1497065c0d6ba1ef19af6b0d2b14bacf71c2", "files": [str(folder / "chat_template.jinja")]}
+    (folder / "ready.json").write_text(json.dumps(note))
+    assert is_prepared(home)
+    assert home.template.exists()
+
+
 def test_a_disk_that_fills_up_on_the_way(home, monkeypatch):
-    def full(source, target):
+    def full(model, source, target):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     monkeypatch.setattr(conversion, "convert", full)
@@ -212,6 +249,7 @@ def test_a_part_that_a_cleaner_took_is_made_again(home):
 
 def test_a_folder_that_was_filled_elsewhere_serves_a_room_with_no_network(home, hub, dead_url, tmp_path, monkeypatch):
     main(["download", "stick"])
+    main(["large", "download", "stick"])
     main(["remove"])
     (tmp_path / "bin" / "ollama").write_text("#!/bin/sh\nexit 1\n")
     (tmp_path / ".env").write_text("COURSE_LOCAL_WEIGHTS=stick\n")
@@ -219,13 +257,14 @@ def test_a_folder_that_was_filled_elsewhere_serves_a_room_with_no_network(home, 
     monkeypatch.chdir(tmp_path / "bin")  # as a notebook does, it stands below the file
     hub.url, before = dead_url, sorted((tmp_path / "stick").iterdir())
     assert reply() == "Hello there."
+    main(["large"])
     assert read_json(home.ready)["program"] == str(home.program / "bin" / "ollama")
     assert sorted((tmp_path / "stick").iterdir()) == before
 
 
 @pytest.mark.parametrize(("content", "fault"), [(None, "is missing"), (b"cut short", "is damaged")])
 def test_a_bad_folder_of_weights_names_the_file(home, tmp_path, monkeypatch, content, fault):
-    weights.download(tmp_path / "stick")
+    weights.download(GRANITE, tmp_path / "stick")
     (tmp_path / "stick" / "model.safetensors").unlink()
     if content:
         (tmp_path / "stick" / "model.safetensors").write_bytes(content)

@@ -18,7 +18,7 @@ from course_lib._internal.backends.local import server
 from course_lib._internal.backends.local.__main__ import main
 from course_lib._internal.backends.local.cpu_load import is_busy
 from course_lib._internal.backends.local.home import read_json
-from course_lib._internal.backends.local.model import MODEL
+from course_lib._internal.backends.local.model import GRANITE
 from course_lib._internal.backends.local.preparation import prepare
 from course_lib._internal.backends.local.sharing import running_url, server_stopped
 from course_lib._internal.backends.recorded import read_recordings
@@ -28,7 +28,7 @@ from .conftest import events, eventually
 
 
 def ask(client, text="Hi", **options):
-    return client.chat.completions.create(model=MODEL, messages=[user(text)], **options)
+    return client.chat.completions.create(model=GRANITE.id, messages=[user(text)], **options)
 
 
 def engine_of(home):
@@ -85,13 +85,16 @@ def test_the_server_is_no_descendant_of_the_kernel_that_started_it(home):
     assert not {engine_of(home), engine_of(home).parent()} & set(psutil.Process().children(recursive=True))
 
 
-def test_a_reply_that_ollama_ends_for_repeating_is_a_cut_off_and_low_memory_gets_advice(home):
+def test_a_reply_that_ollama_ends_for_repeating_is_a_cut_off_and_its_errors_get_advice(home):
     client = connect("local")[0].with_options(max_retries=0)
     for text in ("REPEAT", "REPEAT, on a LATER VERSION"):
         response = ask(client, text)
         assert (response.choices[0].message.content, response.choices[0].finish_reason) == ("Hello there.", "length")
         assert (response.usage.prompt_tokens, response.usage.completion_tokens) == (7, 2)
     assert list(ask(client, "REPEAT", stream=True))[-1].choices[0].finish_reason == "length"
+    for text in ("LONG", "LONG, on a LATER VERSION"):
+        with pytest.raises(openai.BadRequestError, match="8,192 tokens"):
+            ask(client, text)
     with pytest.raises(openai.InternalServerError, match=r"more system memory.*Shut down the kernels"):
         ask(client, "FULL")
 
@@ -110,7 +113,7 @@ def test_a_server_whose_start_was_interrupted_does_not_block_the_next(home, monk
     prepare(home)
     monkeypatch.setenv("FAKE_SECONDS_TO_SERVE", "2")
     with ThreadPoolExecutor() as threads:
-        threads.submit(server.main, str(home.folder), idle_seconds=150)
+        threads.submit(server.main, str(home.folder), "local", idle_seconds=150)
         eventually(lambda: len(events(home, "serve")) == 2)
         assert ask(connect("local")[0]).choices[0].message.content == "Hello there."
         home.address.unlink()
@@ -130,7 +133,7 @@ def test_an_idle_server_leaves_with_its_engine_and_the_next_request_brings_it_ba
     client, _ = connect_async("local")
     with server_stopped(home):
         pass
-    server.main(str(home.folder), idle_seconds=0.5)
+    server.main(str(home.folder), "local", idle_seconds=0.5)
     assert not home.address.exists()
     assert not psutil.pid_exists(events(home, "serve")[-1]["pid"])
     assert asyncio.run(ask_async()).choices[0].message.content == "Hello there."
@@ -188,7 +191,7 @@ def test_serve_gives_an_address_to_a_script_that_has_only_openai(home):
     assert ask(client).choices[0].message.content == "Hello there."
 
     url = f"http://127.0.0.1:{read_json(home.address)['port']}/v1/chat/completions"
-    body = json.dumps({"model": MODEL, "messages": [user()]})
+    body = json.dumps({"model": GRANITE.id, "messages": [user()]})
     assert httpx2.post(url, content=body, headers={"origin": "http://page.invalid"}, trust_env=False).status_code == 403
     assert httpx2.post(url, content=body[:-1], trust_env=False).status_code == 400
     assert httpx2.post(url, content=body + " " * 21_000_000, trust_env=False).status_code == 413
