@@ -65,7 +65,7 @@ def test_with_an_address_our_names_are_that_servers_models(name, by_setting, mon
 
 def test_the_default_local_is_always_the_courses_own(monkeypatch):
     monkeypatch.setenv("COURSE_MODEL", "")
-    monkeypatch.setattr("course_lib._internal.backends.local.local_backend", lambda: pytest.exit("ours"))
+    monkeypatch.setattr("course_lib._internal.backends.local.local_backend", lambda _: pytest.exit("ours"))
     with loopback(None) as url, pytest.raises(pytest.exit.Exception, match="ours"):
         monkeypatch.setenv("OPENAI_BASE_URL", url)
         connect(default="local")
