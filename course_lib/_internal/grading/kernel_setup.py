@@ -18,7 +18,7 @@ _bound_here: weakref.WeakSet[socket.socket] = weakref.WeakSet()
 def set_up() -> None:
     go_offline()
     # An error here would cost the rest of the cell, and no check depends on the model.
-    local.local_backend = lambda: practice_backend([])
+    local.local_backend = lambda *_: practice_backend([])
     kernel_shell().ask_exit = sys.exit  # so `exit()` ends its cell, and not the kernel
 
 
