@@ -1,6 +1,6 @@
-"""Run the notebooks, and save their outputs and pictures. An unchanged notebook gives no diff.
+"""Run the notebooks, and save their outputs, pictures and digests. An unchanged notebook gives no diff.
 
-Usage: python -m scripts.authoring.refresh_outputs [LESSON ...]
+Usage: python -m scripts.authoring.refresh_outputs [--release] [LESSON ...]
 """
 
 import argparse
@@ -16,6 +16,7 @@ import nbformat
 from nbclient import NotebookClient
 
 from course_lib._lessons import LESSONS
+from scripts.authoring.digests import write_digests
 from scripts.authoring.pictures import pictures_of
 from scripts.catalog import NOTEBOOKS
 
@@ -91,19 +92,22 @@ def _only_a_timing_moved(old: Any, new: Any) -> bool:
     return without_numbers(old) == without_numbers(new)
 
 
-def refresh(path: Path) -> None:
+def refresh(path: Path, is_release: bool = False) -> None:
     text = refreshed(path)
     has_changed = text != path.read_text(encoding="utf-8")
     if has_changed:
         path.write_text(text, encoding="utf-8", newline="\n")
+    write_digests(nbformat.reads(text, as_version=4), is_release)
     print(f"{path.name}: {'refreshed' if has_changed else 'unchanged'}")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Run the notebooks, and save their outputs and pictures.")
+    parser = argparse.ArgumentParser(description="Run the notebooks, and save their outputs, pictures and digests.")
     parser.add_argument("lessons", nargs="*", help="numbers, names or paths; all of them if none is given")
-    for path in notebooks_named(parser.parse_args().lessons):
-        refresh(path)
+    parser.add_argument("--release", action="store_true", help="let every later release recognise today's cells")
+    arguments = parser.parse_args()
+    for path in notebooks_named(arguments.lessons):
+        refresh(path, arguments.release)
 
 
 if __name__ == "__main__":
