@@ -1,9 +1,14 @@
-"""The tools of `results_run.json`. A replay compares their results as text, so that text may never change."""
+"""The tools of the saved runs. A replay compares their results as text, so that text may never change."""
 
+import collections
+import dataclasses
 import datetime
 import decimal
 import pathlib
 import uuid
+
+import numpy
+import pydantic
 
 RESULTS = {
     "text": "Zürich, 東京",
@@ -13,6 +18,25 @@ RESULTS = {
     "values": [decimal.Decimal("1.50"), uuid.UUID(int=1), pathlib.PurePosixPath("a/b")],
 }
 FUNCTIONS = {"fetch": lambda kind: RESULTS[kind]}
+
+
+class Order(pydantic.BaseModel):
+    placed: datetime.date
+
+
+@dataclasses.dataclass
+class Parcel:
+    order: Order
+    weight: float
+
+
+RICH_RESULTS = RESULTS | {
+    "records": Parcel(Order(placed=datetime.date(2026, 1, 2)), 1.5),
+    "collections": [{"b", "a"}, {"a": 1}.values(), collections.deque([1]), range(2), numpy.arange(2)],
+    "odd": {datetime.date(2026, 1, 2): float("nan")},
+    "unreadable": object(),
+}
+RICH_FUNCTIONS = {"fetch": lambda kind: RICH_RESULTS[kind]}
 TOOLS = [
     {
         "type": "function",

@@ -1,4 +1,4 @@
-"""Programs that follow the last release's docs keep working. That release wrote 504846a/: never edit it."""
+"""Programs that follow the last release's docs keep working. That release wrote 0540bc7/: never edit it."""
 
 import builtins
 import importlib
@@ -14,7 +14,7 @@ from support import NOTEBOOKS, ROOT, executed
 from course_lib import check, connect
 from course_lib.solved import filled_in
 
-RELEASE = Path(__file__).with_name("504846a")
+RELEASE = Path(__file__).with_name("0540bc7")
 NAMES = json.loads((RELEASE / "names.json").read_bytes())
 LESSONS = json.loads((RELEASE / "notebooks.json").read_bytes())
 STARTERS = {cell["exercise"]: cell["source"] for cells in LESSONS.values() for cell in cells if "exercise" in cell}
@@ -23,8 +23,8 @@ SCRIPTS = (
     "cut_off endless obey_results interleaved"
 ).split()
 # Deliberate breaks. Each needs its upgrade step in the changelog.
-REMOVED = ["course_lib.examples:weather_request"]
-CORRECTED_EXERCISES = ["support"]
+REMOVED = []
+CORRECTED_EXERCISES = []
 
 
 def released_code(lesson):
