@@ -45,6 +45,14 @@ LOCATION_TOOL: Any = {
 TOOLS = [WEATHER_TOOL, LOCATION_TOOL]
 FUNCTIONS: dict[str, Callable[..., Any]] = {"get_weather": get_weather, "get_location": get_location}
 
+
+def schema(name: str, description: str, /, **parameters: str | dict[str, Any]) -> dict[str, Any]:
+    """A tool's schema. Each parameter is required, and is given as a JSON type, such as "string", or as a schema."""
+    properties = {key: {"type": kind} if isinstance(kind, str) else kind for key, kind in parameters.items()}
+    shape = {"type": "object", "properties": properties, "required": list(properties)}
+    return {"type": "function", "function": {"name": name, "description": description, "parameters": shape}}
+
+
 PLACES_URL = "https://geocoding-api.open-meteo.com/v1/search"
 FORECAST_URL = "https://api.open-meteo.com/v1/forecast"
 

@@ -6,12 +6,18 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 NOTEBOOKS = ROOT / "notebooks"
+PARTS = {
+    "core": "The core",
+    "two": "Part two: ready for real users",
+    "three": "Part three: your own agent",
+    "further": "Further lessons",
+}
 
 
 @dataclass(frozen=True)
 class Lesson:
     lesson: str  # the file's name, without .ipynb
-    part: str  # "core", "two", "three" or "further"
+    part: str  # a key of PARTS
     minutes: int
     default_model: str
     in_browser: bool  # false where it needs charts, threads or child processes

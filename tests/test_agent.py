@@ -3,6 +3,7 @@ import dataclasses
 import json
 import sqlite3
 import sys
+from collections import namedtuple
 from contextlib import closing
 from datetime import date
 from decimal import Decimal
@@ -17,15 +18,15 @@ import pytest
 from support import answering, asks, completion, says, user
 
 from course_lib import agent, diagnose
-from course_lib._internal.history.messages import plain
-from course_lib.toolbox import FUNCTIONS, TOOLS
+from course_lib.toolbox import FUNCTIONS, TOOLS, schema
 
 
-def history_after(reply, functions=FUNCTIONS):
+def history_after(reply, functions=FUNCTIONS, tools=TOOLS):
     replies, messages = iter([reply, says()]), [user()]
     client = answering(lambda *_: (200, {"choices": [{"message": next(replies)}]}))
-    agent.run_agent(client, "m", messages, TOOLS, functions)
-    return plain(messages, 6)
+    agent.run_agent(client, "m", messages, tools, functions)
+    assert json.loads(json.dumps(messages)) == messages
+    return messages
 
 
 def test_it_needs_only_openai():
@@ -41,7 +42,7 @@ def test_it_needs_only_openai():
     [
         (asks("a", arguments='{"city": "To'), "must be a JSON object"),
         (asks("a", arguments="[1]"), "must be a JSON object"),
-        (asks("a", arguments=""), "missing 1 required"),
+        (asks("a", arguments=""), "city is required"),
         (asks("a", arguments={"city": "Tokyo"}), "18"),
         (asks("a", name="multi_tool_use.parallel"), "The tools are: get_weather, get_location"),
         (asks("", "", name="get_location", arguments=""), "Kyoto"),
@@ -87,7 +88,7 @@ def test_half_an_answer_is_no_answer(reason):
         answer_to(completion(says("It is"), reason))
 
 
-@pytest.mark.parametrize("reason", ["stop", "STOP", "eos", "end_turn", "", None])
+@pytest.mark.parametrize("reason", ["stop", "STOP", "eos", "end_turn", "function_call", "COMPLETE", "", None])
 def test_a_whole_answer_however_it_ends(reason):
     assert answer_to(completion(says("Mild."), reason)) == "Mild."
 
@@ -127,7 +128,7 @@ def a_row():
 
 
 def observation_of(function):
-    return history_after(asks("a", name="tool", arguments="{}"), {"tool": function})[2]["content"]
+    return history_after(asks("a", name="tool", arguments="{}"), {"tool": function}, [schema("tool", "")])[2]["content"]
 
 
 @pytest.mark.parametrize(
@@ -137,6 +138,7 @@ def observation_of(function):
         (a_row(), [{"id": 7, "item": "mug"}]),
         ({date(2026, 1, 2): 3, (1, 2): 4}, {"2026-01-02": 3, "(1, 2)": 4}),
         ({"b", "a"}, ["a", "b"]),
+        ([namedtuple("Point", "x y")(1, 2)], [{"x": 1, "y": 2}]),
         ({"a": 1}.keys(), ["a"]),
         (numpy.arange(2), [0, 1]),
         ([float("nan")], ["nan"]),
@@ -161,10 +163,25 @@ def generator_tool():
     yield 1
 
 
+async def async_generator_tool():
+    yield 1
+
+
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("function", [async_tool, lambda: async_tool(), generator_tool])
-def test_a_tool_whose_body_never_began_is_an_error(function):
+@pytest.mark.parametrize("tool", [async_tool, generator_tool, async_generator_tool])
+@pytest.mark.parametrize("is_wrapped", [False, True])
+def test_a_tool_whose_body_never_began_is_an_error(tool, is_wrapped):
+    function = (lambda: tool()) if is_wrapped else tool
     assert observation_of(function).startswith("Error: the tool is `async` or uses `yield`, so it did not run.")
+
+
+def test_the_programmer_gets_the_traceback_of_a_tool(caplog):
+    def misspelt():
+        return totl  # noqa: F821
+
+    assert observation_of(misspelt) == "Error: NameError: name 'totl' is not defined"
+    assert [record.name for record in caplog.records] == ["course_lib.agent"]
+    assert "in misspelt" in caplog.text and "return totl" in caplog.text
 
 
 def circular():
@@ -200,13 +217,12 @@ def test_an_interrupt_keeps_each_result_and_trying_again_pays_nobody_twice(stop)
         return "paid"
 
     reply = asks("Ada", "Ben", "Chloe", name="pay")
-    reply["tool_calls"][2]["function"]["arguments"] = '{"city": "Chl'
     client = answering(lambda _, body: (200, completion(reply if len(body["messages"]) == 1 else says())))
     with pytest.raises(stop):
-        agent.run_agent(client, "m", messages, TOOLS, {"pay": pay})
+        agent.run_agent(client, "m", messages, [schema("pay", "", city="string")], {"pay": pay})
     assert [message["content"] for message in messages[2:]] == ["paid", agent.INTERRUPTED, agent.NOT_RUN]
     assert diagnose(messages) == []
-    assert agent.run_agent(client, "m", messages, TOOLS, {"pay": pay}) == "Done."
+    assert agent.run_agent(client, "m", messages, [schema("pay", "", city="string")], {"pay": pay}) == "Done."
     assert paid == ["Ada"]
 
 

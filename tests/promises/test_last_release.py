@@ -54,7 +54,7 @@ def test_a_public_name_takes_the_arguments_that_it_took(path):
     else:
         parameters = list(inspect.signature(thing).parameters.values())
         now = [[p.name, p.kind.name, *([] if p.default is p.empty else [repr(p.default)])] for p in parameters]
-        by_position = [parameter for parameter in released["parameters"] if parameter[1] != "KEYWORD_ONLY"]
+        by_position = [parameter for parameter in released["parameters"] if "POSITIONAL" in parameter[1]]
         assert now[: len(by_position)] == by_position
         assert [parameter for parameter in released["parameters"] if parameter not in now] == []
         added = [parameter for parameter in now if parameter not in released["parameters"]]

@@ -13,7 +13,7 @@ from support import ROOT, answering, user
 from course_lib import Run, diagnose, replay, show, watch
 from course_lib._internal.backends.practice import serve
 from course_lib._internal.history.diagnosis import refusal_of
-from course_lib._internal.history.messages import calls_of, plain, text_of
+from course_lib._internal.history.messages import calls_of, text_of
 from course_lib._internal.history.wire import events_of, reply_of
 from course_lib.agent import AgentStopped, run_agent
 from course_lib.toolbox import TOOLS
@@ -123,9 +123,9 @@ def test_the_finished_loop_survives_the_reply(exchange):
     reply = reply_of(exchange["response"])
     replies = iter([exchange["response"], {"choices": [{"message": {"role": "assistant", "content": "done"}}]}])
     client, messages, answer = answering(lambda *_: (200, next(replies))), [user()], None
+    tools = exchange["request"].get("tools")
     with suppress(AgentStopped):
-        answer = run_agent(client, "m", messages, TOOLS, {call.name: lambda **_: "ran" for call in calls_of(reply)})
-    messages = plain(messages, 6)
+        answer = run_agent(client, "m", messages, tools, {call.name: lambda **_: "ran" for call in calls_of(reply)})
     if exchange["response"]["choices"][0]["finish_reason"] == "length":
         assert (answer, messages) == (None, [user()])
         return

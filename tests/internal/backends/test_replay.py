@@ -81,7 +81,7 @@ def test_a_page_replaces_only_a_page_of_a_run(saved):
     assert page.read_bytes() == b"<h1>My site</h1>"
 
 
-@pytest.mark.parametrize("tools", [[], TOOLS[:1], json.loads(json.dumps(TOOLS).replace("city", "town"))])
+@pytest.mark.parametrize("tools", [TOOLS[:1], json.loads(json.dumps(TOOLS).replace("in a city", "in a town"))])
 def test_tools_are_compared_on_request(saved, tools):
     assert "18 °C" in run_agent(*replay(saved), [user()], tools, FUNCTIONS)
     assert "18 °C" in tokyo(*replay(saved, compare_tools=True))

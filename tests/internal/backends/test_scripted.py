@@ -8,8 +8,9 @@ from pydantic import BaseModel
 from support import asks, result, says, user
 
 from course_lib import connect, scripted, scripted_async, watch
+from course_lib._internal.history.messages import calls_of
 from course_lib.agent import run_agent
-from course_lib.toolbox import FUNCTIONS, TOOLS
+from course_lib.toolbox import FUNCTIONS, TOOLS, schema
 
 CALLS = [("get_weather", {"city": "Oslo"}), ("get_weather", {"city": "São Paulo"})]
 SCRIPT = [CALLS, [("get_location", {})], " Oslo is\n\ncolder. "]
@@ -25,11 +26,8 @@ def test_a_loop_gets_each_reply_in_turn_and_can_run_again():
         messages = [user()]
         with watch(client) as run:
             assert run_agent(client, model, messages, TOOLS, FUNCTIONS) == SCRIPT[-1]
-        assert calls_in(call.function for call in messages[1].tool_calls) == CALLS
-        assert (
-            len({message["tool_call_id"] for message in messages if isinstance(message, dict) and message != user()})
-            == 3
-        )
+        assert calls_in(calls_of(messages[1])) == CALLS
+        assert len({message["tool_call_id"] for message in messages if message["role"] == "tool"}) == 3
     assert "not a model" in run.backend and not run.has_real_tokens
 
 
@@ -47,7 +45,7 @@ def test_in_order_each_request_gets_the_next_reply_whatever_its_history():
     client, model = scripted([[("ask_helper", {})], "The helper's answer.", "Done."], in_order=True)
     functions = {"ask_helper": lambda: run_agent(client, model, [user("Help.")], [], {})}
     messages = [user()]
-    assert run_agent(client, model, messages, TOOLS, functions) == "Done."
+    assert run_agent(client, model, messages, [schema("ask_helper", "")], functions) == "Done."
     assert messages[2]["content"] == "The helper's answer."
     with pytest.raises(openai.BadRequestError, match="request 4, so reply 4 is due, and the script has 3"):
         run_agent(client, model, [user()], [], {})
