@@ -57,8 +57,13 @@ def save(choice: Choice) -> Path:
     is_exported = is_same_server(choice.url, os.environ.get("OPENAI_BASE_URL", ""))
     key = "" if is_exported and choice.key == os.environ.get("OPENAI_API_KEY", "").strip() else choice.key
     lines = {"COURSE_MODEL": choice.model, "OPENAI_BASE_URL": "" if choice.url == OPENAI_URL else choice.url}
-    if choice.url or any(file.values.get("OPENAI_BASE_URL") for file in settings.settings_files() if file.path == path):
-        lines["OPENAI_API_KEY"] = key  # left behind, another server's key would pass for OpenAI's
+    old_url = next(
+        (file.values.get("OPENAI_BASE_URL", "") for file in settings.settings_files() if file.path == path), ""
+    )
+    if not is_same_server(old_url, choice.url):  # left behind, the old server's secrets would go to the new one
+        lines |= dict.fromkeys(["OPENAI_API_KEY", settings.CUSTOM_HEADERS, *settings.ACCOUNT_SETTINGS.values()], "")
+    if choice.url:
+        lines["OPENAI_API_KEY"] = key
     before = path.read_bytes() if path.exists() else None
     settings.write_settings(path, lines)
     if not (overruled := _not_in_effect(choice)):

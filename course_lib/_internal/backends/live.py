@@ -10,7 +10,7 @@ from ..notebook import in_browser, needs_full_course
 from ..transport.advice import KEY_AS_MODEL, NO_KEY, ODD_URL
 from ..transport.backend import Backend, Server
 from ..transport.failures import keep_short, refuse_an_odd_key
-from ..transport.settings import OPENAI_URL, key_for, setting
+from ..transport.settings import OPENAI_URL, account_for, key_for, setting
 
 _UNPREFIXED_KEY = re.compile(r"[A-Za-z0-9]{32,}")  # as Mistral's and Azure's are
 
@@ -28,4 +28,5 @@ def live_backend(model: str, base_url: str | None, api_key: str | None) -> Backe
     if not key and url.rstrip("/") == OPENAI_URL:
         raise keep_short(openai.OpenAIError(NO_KEY.format(model=model)))
     refuse_an_odd_key(key)
-    return Backend(f"live model: {model} at {httpx2.URL(url).host}", model, Server(url, key), has_real_tokens=True)
+    server = Server(url, key, account=account_for(url))
+    return Backend(f"live model: {model} at {httpx2.URL(url).host}", model, server, has_real_tokens=True)

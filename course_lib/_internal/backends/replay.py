@@ -18,7 +18,7 @@ _IF_RESULTS_VARY = "\nIf this result holds a time or a temporary path, pass comp
 
 
 def replay_backend(run: Run, compare_tools: bool = False, compare_results: bool = True) -> Backend:
-    label = f"replay of {run.backend.removeprefix('replay of ')}"
+    label = f"replay of {run.backend}"
     model = run.exchanges[0].request.get("model") if run.exchanges else None
     playback = Playback(run, compare_tools, compare_results)
     return Backend(label, str(model or "replay"), playback, bool(run.has_real_tokens))
@@ -26,8 +26,10 @@ def replay_backend(run: Run, compare_tools: bool = False, compare_results: bool 
 
 class Playback:
     def __init__(self, run: Run, compare_tools: bool = False, compare_results: bool = True) -> None:
-        self._unplayed, self._total = list(run.exchanges), len(run.exchanges)
-        self._compare_tools, self._compare_results = compare_tools, compare_results
+        self._unplayed = list(run.exchanges)
+        self._total = len(run.exchanges)
+        self._compare_tools = compare_tools
+        self._compare_results = compare_results
         # Concurrent requests are saved in the order in which they happened to be answered.
         self._in_any_order = any(exchange.is_concurrent for exchange in run.exchanges)
 

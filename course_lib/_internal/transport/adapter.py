@@ -1,12 +1,15 @@
 """All that the library does with private parts of `openai` and `httpx2`. A test names each one."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from openai import AsyncOpenAI, OpenAI
 
-from .interception import AsyncTransport, Interceptor, Transport
+from .backend import Backend
+from .interception import Interceptor, Transport
+from .recorder import Recorder
 
 _swapping = threading.Lock()
 
@@ -16,23 +19,32 @@ def skip_the_platform_lookup(client: OpenAI | AsyncOpenAI) -> None:
     client._platform = "Unknown"
 
 
-def add_layer(client: OpenAI | AsyncOpenAI, interceptor: Interceptor) -> None:
-    """Put our transport over those of a client that the user made."""
-    layer = AsyncTransport if isinstance(client, AsyncOpenAI) else Transport
-    _swap_transports(client, lambda inner: layer(interceptor, inner))
+def replace_custom_headers(client: OpenAI | AsyncOpenAI, headers: Mapping[str, str]) -> None:
+    """The SDK adds those of OPENAI_CUSTOM_HEADERS to every client, whichever server they were set for."""
+    client._custom_headers = headers
 
 
-def remove_idle_layers(client: OpenAI | AsyncOpenAI) -> None:
-    """Blocks in different tasks can end in any order, so a layer stays until those over it have gone."""
-
-    def first_in_use(top: Any) -> Any:
-        is_ours = isinstance(top, Transport | AsyncTransport)
-        return first_in_use(top.inner) if is_ours and not (top.interceptor.recorders or top.interceptor.budget) else top
-
-    _swap_transports(client, first_in_use)
+@contextmanager
+def intercepted(client: Any, backend: Backend, recorder: Recorder) -> Iterator[None]:
+    """Give a client's requests to a recorder. A user's own client has our transport while any block is open."""
+    with _swapping:
+        top = client._client._transport
+        interceptor = top.interceptor if isinstance(top, Transport) else Interceptor(backend)
+        if not isinstance(top, Transport):
+            _swap_transports(client, lambda inner: Transport(interceptor, inner))
+        interceptor.recorders.append(recorder)
+    if interceptor.budget:
+        interceptor.budget.restart_after_an_answer()
+    try:
+        yield
+    finally:
+        with _swapping:
+            interceptor.recorders.remove(recorder)
+            if not (interceptor.recorders or interceptor.budget):
+                _swap_transports(client, lambda top: top.inner if isinstance(top, Transport) else top)
 
 
 def _swap_transports(client: Any, change: Callable[[Any], Any]) -> None:
-    with _swapping:
-        client._client._transport = change(client._client._transport)
-        client._client._mounts = {pattern: proxy and change(proxy) for pattern, proxy in client._client._mounts.items()}
+    http = client._client
+    http._transport = change(http._transport)
+    http._mounts = {pattern: proxy and change(proxy) for pattern, proxy in http._mounts.items()}

@@ -24,6 +24,9 @@ class Server:
     if_unreachable: str = ""  # the next step, where the back end knows better than the general advice
     name: str = ""  # what messages call it, where that is not its host and port
     cache: Callable[[str, Any], tuple[int, Any] | None] | None = None  # is asked first, as an Endpoint is
+    # Answers in place of a socket, where the server is a part of this process, as the model in a browser tab is.
+    in_process: Callable[[httpx2.Request], httpx2.Response] | None = None
+    account: dict[str, Any] = field(default_factory=dict, repr=False)  # the client's options that go with the key
 
 
 @dataclass(frozen=True)

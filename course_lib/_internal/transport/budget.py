@@ -41,7 +41,8 @@ class Budget:
         if self._limit is not None and self._spent >= self._limit:
             raise RunawayLoop(f"Stopped after {counted(self._spent, 'request')}. {self._likely_cause(request)}")
         self._spent += 1
-        self._last_request, self._has_answer = request, False
+        self._last_request = request
+        self._has_answer = False
 
     def note(self, reply: Json | None) -> None:
         if reply is None or calls_of(reply):

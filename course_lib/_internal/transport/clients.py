@@ -7,15 +7,16 @@ from typing import Any
 import httpx2
 import openai
 
-from ..json_data import dig, listed
+from ..json_data import Json, dig, listed
 from ..keys import remember_keys_of
 from ..notebook import in_browser
 from . import advice
-from .adapter import skip_the_platform_lookup
+from .adapter import replace_custom_headers, skip_the_platform_lookup
 from .backend import Backend, Server
 from .budget import Budget
 from .failures import explain, keep_short, refuse_an_odd_key
-from .interception import AsyncTransport, Interceptor, Transport
+from .interception import Interceptor, Transport
+from .settings import ACCOUNT_SETTINGS
 
 _SECONDS_TO_CONNECT = 5.0
 
@@ -26,6 +27,10 @@ class _Explained:
     def __init__(self: Any, *, http_client: Any, **options: Any) -> None:
         super().__init__(http_client=http_client, **options)  # type: ignore[call-arg]
         self.interceptor = getattr(http_client, "interceptor", None)  # `with_options` passes the HTTP client on
+        # For an option that is left out, the SDK takes the environment's value, which may be another server's.
+        for name in ACCOUNT_SETTINGS:
+            setattr(self, name, options.get(name))
+        replace_custom_headers(self, options.get("default_headers") or {})
         skip_the_platform_lookup(self)
         remember_keys_of(self)
 
@@ -64,20 +69,18 @@ class _AsyncNetwork(openai.DefaultAsyncHttpxClient):
         return await self.send(request, stream=True)
 
 
+class _NoNetwork(httpx2.BaseTransport, httpx2.AsyncBaseTransport):
+    """For a model in this process. It can only be closed."""
+
+
 def client_for(backend: Backend, max_requests: int | None = None, timeout: float | None = None) -> openai.OpenAI:
-    interceptor = Interceptor(backend, Budget(max_requests))
-    network = _network(backend, _Network, httpx2.HTTPTransport) or httpx2.BaseTransport()
-    http = openai.DefaultHttpxClient(transport=Transport(interceptor, network))
-    return CourseOpenAI(**_options(http, interceptor, timeout))
+    return CourseOpenAI(**_options(backend, max_requests, timeout, _Network, httpx2.HTTPTransport))
 
 
 def async_client_for(
     backend: Backend, max_requests: int | None = None, timeout: float | None = None
 ) -> openai.AsyncOpenAI:
-    interceptor = Interceptor(backend, Budget(max_requests))
-    network = _network(backend, _AsyncNetwork, httpx2.AsyncHTTPTransport) or httpx2.AsyncBaseTransport()
-    http = openai.DefaultAsyncHttpxClient(transport=AsyncTransport(interceptor, network))
-    return AsyncCourseOpenAI(**_options(http, interceptor, timeout))
+    return AsyncCourseOpenAI(**_options(backend, max_requests, timeout, _AsyncNetwork, httpx2.AsyncHTTPTransport))
 
 
 def backend_of(client: openai.OpenAI | openai.AsyncOpenAI) -> Backend:
@@ -90,18 +93,22 @@ def backend_of(client: openai.OpenAI | openai.AsyncOpenAI) -> Backend:
     return Backend(f"live model at {client.base_url.host}", "", Server(str(client.base_url)), has_real_tokens=True)
 
 
-def _network(backend: Backend, by_proxy: Any, direct: Any) -> Any:
-    if not backend.server or in_browser():
-        return None
-    # A school's proxy cannot reach a server on the learner's own machine.
-    return direct() if advice.is_on_this_machine(httpx2.URL(backend.server.url)) else by_proxy()
-
-
-def _options(http: Any, interceptor: Interceptor, timeout: float | None) -> dict[str, Any]:
+def _options(backend: Backend, max_requests: int | None, timeout: float | None, http_class: Any, direct: Any) -> Json:
+    """What to make a client with. The last two arguments are the classes for sync or for async code."""
     if timeout is not None and not (isinstance(timeout, int | float) and 0 < timeout < 1e6):
         raise ValueError(f"timeout is a number of seconds above 0, such as 30, not {timeout!r}.")
+    server = backend.server
+    if not server or in_browser():
+        network = _NoNetwork()
+    elif advice.is_on_this_machine(httpx2.URL(server.url)):
+        network = direct()  # a school's proxy cannot reach a server on the learner's own machine
+    else:
+        network = http_class()
+    interceptor = Interceptor(backend, Budget(max_requests))
+    http = http_class(transport=Transport(interceptor, network))
     http.interceptor = interceptor
-    if not (server := interceptor.backend.server):
+    if not server:
         return {"http_client": http, "api_key": "offline", "base_url": "http://offline.invalid/v1", "max_retries": 0}
     limit = httpx2.Timeout(timeout, connect=min(timeout, _SECONDS_TO_CONNECT)) if timeout else openai.DEFAULT_TIMEOUT
-    return {"http_client": http, "api_key": server.key or "no-key", "base_url": server.url, "timeout": limit}
+    options = {"http_client": http, "api_key": server.key or "no-key", "base_url": server.url, "timeout": limit}
+    return options | server.account

@@ -112,6 +112,7 @@ def _hide_keys(error: openai.APIError) -> None:
         if isinstance(error, openai.APIStatusError | openai.APIResponseValidationError):
             echo = error.response
             error.response = response_from(echo.status_code, {"text": without_keys(json.dumps(body_of(echo.text)))})
-            error.response.request, error.response.headers = error.request, echo.headers
+            error.response.request = error.request
+            error.response.headers = echo.headers
     if error.__cause__ and without_keys(str(error.__cause__)) != str(error.__cause__):
         error.__cause__ = None

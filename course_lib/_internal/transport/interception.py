@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import httpx2
 import openai
@@ -20,10 +20,8 @@ from .advice import is_out_of_credit
 from .backend import Backend, Server, body_of, refuse_during_a_check, response_from
 from .budget import Budget
 from .failures import explain
+from .recorder import Recorder, owners_among
 from .waiting import Waiting
-
-if TYPE_CHECKING:
-    from .recording import Recorder
 
 # Is entered around each request. A widget stops its work with it: it may raise before the request, or after it.
 around_request: ContextVar[Callable[[], AbstractContextManager[Any]]] = ContextVar("around", default=nullcontext)
@@ -33,11 +31,13 @@ around_request: ContextVar[Callable[[], AbstractContextManager[Any]]] = ContextV
 class Interceptor:
     backend: Backend
     budget: Budget | None = None  # None for a user's own client, whose requests are recorded and nothing more
-    recorders: list["Recorder"] = field(default_factory=list)
+    recorders: list[Recorder] = field(default_factory=list)
 
 
 @dataclass(eq=False)
-class Transport(httpx2.BaseTransport):
+class Transport(httpx2.BaseTransport, httpx2.AsyncBaseTransport):
+    """Serves a sync or an async client, according to the kind of transport inside it."""
+
     interceptor: Interceptor
     inner: Any
 
@@ -53,15 +53,6 @@ class Transport(httpx2.BaseTransport):
                         response.read()
             return attempt.receive(response)
 
-    def close(self) -> None:
-        self.inner.close()
-
-
-@dataclass(eq=False)
-class AsyncTransport(httpx2.AsyncBaseTransport):
-    interceptor: Interceptor
-    inner: Any
-
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         with around_request.get()(), _Attempt(self.interceptor, request) as attempt:
             response = attempt.answer_in_place()
@@ -76,25 +67,31 @@ class AsyncTransport(httpx2.AsyncBaseTransport):
                 await asyncio.sleep(0)  # as with a real server, other tasks get their turn and this one can be stopped
             return attempt.receive(response)
 
+    def close(self) -> None:
+        self.inner.close()
+
     async def aclose(self) -> None:
         await self.inner.aclose()
 
 
 class _Attempt:
-    """One try at one request. It does no I/O, so it serves both transports."""
+    """One try at one request. It does no I/O, so it serves sync and async code."""
 
     def __init__(self, interceptor: Interceptor, request: httpx2.Request) -> None:
-        self.request, self.backend, self.budget = request, interceptor.backend, interceptor.budget
+        self.request = request
+        self.backend = interceptor.backend
+        self.budget = interceptor.budget
         self.asks_a_model = request.method == "POST" and request.url.path.endswith(("/chat/completions", "/responses"))
         self.prepare = self.backend.server and self.backend.server.prepare
         self._content = request.read() if self.asks_a_model else b""
-        self._is_announced, self._source = False, ""
+        self._is_announced = False
+        self._source = ""
         remember(request.headers.get("api-key") or request.headers.get("authorization", "").removeprefix("Bearer "))
         is_retry = request.headers.get("x-stainless-retry-count", "0") != "0"
         if self.budget and not is_retry:
             refuse_during_a_check(self.backend)
             self.budget.spend(self._content)
-        recorders = list(interceptor.recorders) if self.asks_a_model else []
+        recorders = owners_among(interceptor.recorders) if self.asks_a_model else []
         self.records = [(recorder, recorder.begin(request, is_retry)) for recorder in recorders]
 
     def __enter__(self) -> "_Attempt":
@@ -108,14 +105,19 @@ class _Attempt:
             raise openai.APITimeoutError(self.request) from error
 
     def answer_in_place(self) -> httpx2.Response | None:
-        """The response of an offline model or of a cache. None means that the server has to be asked."""
-        way = self.backend.reached_by
-        endpoint = way.cache if isinstance(way, Server) else way
-        answer = endpoint(self.request.url.path, parse_json(self._content)) if endpoint else None
-        self._is_announced = bool(self.budget) and not answer
-        if endpoint and self.backend.server:
+        """The response of a model in this process, or of a cache. None means that a socket is needed."""
+        server = self.backend.reached_by
+        if not isinstance(server, Server):
+            return response_from(*server(self.request.url.path, parse_json(self._content)))
+        if server.cache:
+            answer = server.cache(self.request.url.path, parse_json(self._content))
             self._source = "recorded" if answer else "live"
-        return response_from(*answer) if answer else None
+            if answer:
+                return response_from(*answer)
+        if server.in_process:
+            return server.in_process(self.request)
+        self._is_announced = bool(self.budget)
+        return None
 
     def waiting(self) -> AbstractContextManager[Any]:
         return Waiting(self.backend.server_name(self.request.url)) if self._is_announced else nullcontext()
@@ -153,16 +155,20 @@ class _Attempt:
 
     def _record(self, response: httpx2.Response, body: Any) -> None:
         for _, exchange in self.records:
-            exchange.status, exchange.response, exchange.source = response.status_code, body, self._source
+            exchange.status = response.status_code
+            exchange.response = body
+            exchange.source = self._source
 
 
 class _CopiedStream:
     """Passes each line on as soon as it is whole, and keeps a copy. Its errors arise outside any SDK call."""
 
     def __init__(self, response: httpx2.Response, attempt: _Attempt) -> None:
-        self._response, self._attempt = response, attempt
+        self._response = response
+        self._attempt = attempt
         self._async_pieces = response.aiter_bytes()  # the SDK iterates a second time, to empty the connection
-        self._unfinished, self._has_ended = b"", False
+        self._unfinished = b""
+        self._has_ended = False
         self.copy = {"sse": ""}
 
     def __iter__(self) -> Iterator[bytes]:
@@ -204,8 +210,9 @@ class _CopiedStream:
         self._unfinished = lines.pop() if piece and not piece.endswith((b"\n", b"\r")) else b""
         for line in lines:
             self.copy["sse"] += line.decode(errors="replace")
-            for recorder, _ in self._attempt.records if line.strip() else ():
-                recorder.report_change()
+            if line.strip():
+                for recorder, _ in self._attempt.records:
+                    recorder.report_change()
             if self._attempt.budget and b'"error"' in line and (said := dig(parse_json(line[5:]), "error")):
                 error = openai.APIError(str(dig(said, "message") or said), self._attempt.request, body=said)
                 raise explain(error, self._attempt.backend)

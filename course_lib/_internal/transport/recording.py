@@ -1,105 +1,31 @@
 """Record any `openai` client for the length of a block, and leave it as it was found."""
 
-import threading
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
-import httpx2
 from openai import AsyncOpenAI, OpenAI
 
-from ..history.run import Exchange, Run
-from ..json_data import Json, parse_json
-from ..keys import remember_keys_of, without_keys
-from . import adapter
+from ..history.run import Run
+from ..keys import remember_keys_of
+from .adapter import intercepted
 from .clients import backend_of
-from .interception import Interceptor
+from .recorder import Recorder, enclosing
 
 
 @contextmanager
-def recording(client: OpenAI | AsyncOpenAI, on_change: Callable[[], None] = lambda: None) -> Iterator[Run]:
+def recording(
+    client: OpenAI | AsyncOpenAI, on_change: Callable[[], None] = lambda: None, run_class: type[Run] = Run
+) -> Iterator[Any]:
     """Collect the exchanges made inside the block, also by the copies that `with_options` makes."""
     backend = backend_of(client)
-    interceptor = getattr(client, "interceptor", None) or Interceptor(backend)
     remember_keys_of(client)
-    run = Run(backend.label, has_real_tokens=backend.has_real_tokens)
-    interceptor.recorders.append(recorder := Recorder(run, on_change))
-    if interceptor.budget:
-        interceptor.budget.restart_after_an_answer()
-    else:
-        adapter.add_layer(client, interceptor)
-    try:
-        yield run
-    finally:
-        interceptor.recorders.remove(recorder)
-        if not interceptor.budget:
-            adapter.remove_idle_layers(client)
-
-
-class Recorder:
-    def __init__(self, run: Run, on_change: Callable[[], None]) -> None:
-        self._run, self._on_change = run, on_change
-        self._in_flight: list[Exchange] = []
-        self._failed: list[Exchange] = []
-        self._last_body: Json = {}
-        self._zero = 0.0  # when the first request began, plus the time that drawing has taken since
-        self._changing = threading.Lock()
-
-    def begin(self, request: httpx2.Request, is_retry: bool) -> Exchange:
-        """An exchange with the status 0, for the transport to fill in."""
-        exchange = Exchange(without_keys(request.url.path), self._parse(request), 0, None)
-        with self._changing:
-            exchange.started = self._now() if self._zero else 0.0
-            self._zero = self._zero or time.perf_counter()
-            if is_retry:
-                self._replace_failure_with(exchange)
-            self._in_flight.append(exchange)
-            for each in self._in_flight if len(self._in_flight) > 1 else ():
-                each.is_concurrent = True
-            self._run.waiting = [each.request for each in self._in_flight]
-        self.report_change()
-        return exchange
-
-    def end(self, exchange: Exchange) -> None:
-        """With no response, the request is drawn as waiting until another goes out."""
-        self.stop_the_clock(exchange)
-        with self._changing:
-            self._in_flight = [each for each in self._in_flight if each is not exchange]
-            if not 200 <= exchange.status < 300:
-                self._failed.append(exchange)
-            if not exchange.status:
-                return
-            self._run.exchanges.append(exchange)
-            self._run.waiting = [each.request for each in self._in_flight]
-        self.report_change()
-
-    def stop_the_clock(self, exchange: Exchange) -> None:
-        exchange.seconds = round(max(0, self._now() - (exchange.started or 0)), 3)
-
-    def report_change(self) -> None:
-        before = time.perf_counter()
-        self._on_change()
-        self._zero += time.perf_counter() - before
-
-    def _now(self) -> float:
-        return round(max(0, time.perf_counter() - self._zero), 3)
-
-    def _replace_failure_with(self, retry: Exchange) -> None:
-        """The caller sees only the SDK's last attempt, so that is the one to keep. Its time covers them all."""
-        for at, failure in reversed(list(enumerate(self._failed))):
-            if failure.request == retry.request:
-                retry.started = self._failed.pop(at).started
-                self._run.exchanges[:] = [each for each in self._run.exchanges if each is not failure]
-                return
-
-    def _parse(self, request: httpx2.Request) -> Json:
-        body = parse_json(without_keys(request.content.decode(errors="replace")))
-        if not isinstance(body, dict):
-            return {}
-        # Each request repeats the last. Sharing the equal messages keeps a long run's memory linear.
-        for name in ("messages", "input"):
-            before, now = self._last_body.get(name), body.get(name)
-            if isinstance(before, list) and isinstance(now, list) and now[: len(before)] == before:
-                now[: len(before)] = before
-        self._last_body = body
-        return body
+    run = run_class(backend.label, has_real_tokens=backend.has_real_tokens)
+    recorder = Recorder(run, on_change)
+    with intercepted(client, backend, recorder):
+        enclosing.set((*enclosing.get(), recorder))
+        try:
+            yield run
+        finally:
+            # Blocks can end in any order, so the variable cannot just be reset.
+            enclosing.set(tuple(other for other in enclosing.get() if other is not recorder))

@@ -11,6 +11,7 @@ from dotenv import dotenv_values
 from dotenv.parser import Binding, parse_stream
 
 from ..files import replace_file
+from ..json_data import Json
 from ..keys import remember
 from ..notebook import kernel_shell
 from ..wording import in_words
@@ -18,6 +19,13 @@ from ..wording import in_words
 OPENAI_URL = "https://api.openai.com/v1"
 _FILE_NAMES = (".env", ".env.txt")  # Notepad adds ".txt" to a new file's name
 _MAIN = ("COURSE_MODEL", "OPENAI_API_KEY", "OPENAI_BASE_URL")
+CUSTOM_HEADERS = "OPENAI_CUSTOM_HEADERS"
+# An option of the client -> its setting. These go to a server as the key does, and so does CUSTOM_HEADERS.
+ACCOUNT_SETTINGS = {
+    "organization": "OPENAI_ORG_ID",
+    "project": "OPENAI_PROJECT_ID",
+    "admin_api_key": "OPENAI_ADMIN_KEY",
+}
 _BOM = "\ufeff"
 
 
@@ -40,11 +48,24 @@ def setting(name: str) -> str:
 
 
 def key_for(url: str) -> str:
-    """A key belongs to the server that is named in the same place, and is never given for another."""
-    for place in (os.environ, *(file.values for file in settings_files()[:1])):
-        if "OPENAI_API_KEY" in place and is_same_server(url, place.get("OPENAI_BASE_URL", "")):
-            return place["OPENAI_API_KEY"].strip()
-    return ""
+    return _settings_for(url).get("OPENAI_API_KEY", "")
+
+
+def account_for(url: str) -> Json:
+    """The options of a client that say more about who is asking."""
+    own = _settings_for(url)
+    lines = (line.partition(":") for line in own.get(CUSTOM_HEADERS, "").splitlines())
+    headers = {name.strip(): value.strip() for name, colon, value in lines if colon}
+    return {option: own.get(name) or None for option, name in ACCOUNT_SETTINGS.items()} | {"default_headers": headers}
+
+
+def _settings_for(url: str) -> dict[str, str]:
+    """A secret belongs to the server that is named in the same place, and is never given for another."""
+    own: dict[str, str] = {}
+    for place in (*(file.values for file in settings_files()[:1]), os.environ):
+        if is_same_server(url, place.get("OPENAI_BASE_URL", "")):
+            own |= {name: value.strip() for name, value in place.items()}
+    return own
 
 
 def is_same_server(one: str, other: str) -> bool:
@@ -101,9 +122,11 @@ def write_settings(path: Path, settings: dict[str, str]) -> None:
     """An empty value unsets. A replaced line stays as a comment, since it may be the only copy of a key."""
     old = path.read_bytes().decode() if path.exists() else ""
     newline = "\r\n" if "\r\n" in old else "\n"
-    text, held = _BOM if old.startswith(_BOM) else "", set()
+    text = _BOM if old.startswith(_BOM) else ""
+    held = set()
     for line in parse_stream(io.StringIO(old.removeprefix(_BOM), newline="")):
-        name, written = (line.key or "").upper(), line.original.string
+        name = (line.key or "").upper()
+        written = line.original.string
         if name in settings and line.value and line.value == settings[name]:
             held.add(name)
         elif name in settings:
@@ -113,9 +136,9 @@ def write_settings(path: Path, settings: dict[str, str]) -> None:
         text += written
     if text.removeprefix(_BOM) and not text.endswith("\n"):
         text += newline
-    text += "".join(
-        f"{name}={_quoted(value)}{newline}" for name, value in settings.items() if value and name not in held
-    )
+    for name, value in settings.items():
+        if value and name not in held:
+            text += f"{name}={_quoted(value)}{newline}"
     replace_file(path, text.encode(), 0o600 if settings.get("OPENAI_API_KEY") or not old else None)
 
 
@@ -147,7 +170,8 @@ def _read(path: Path) -> SettingsFile:
 
 
 def _fault_in(line: Binding) -> str:
-    text, name = line.original.string, (line.key or "").upper()
+    text = line.original.string
+    name = (line.key or "").upper()
     if "\0" in text:
         return "it is not UTF-8, as happens with PowerShell's >>. Delete it, and type it again in a text editor."
     if name in _MAIN and re.search(rf"({'|'.join(_MAIN)})\s*=", line.value or "", re.IGNORECASE):

@@ -20,7 +20,9 @@ class Waiting:
     """A block that waits on a socket."""
 
     def __init__(self, server: str) -> None:
-        self.server, self.since, self.loop = server, time.monotonic(), None
+        self.server = server
+        self.since = time.monotonic()
+        self.loop = None
         self.context = contextvars.copy_context()  # a kernel finds in it the cell that an output belongs to
         self.remove_notice: Callable[[], None] | None = None
         with suppress(RuntimeError):

@@ -56,6 +56,15 @@ def test_a_key_is_never_lost_and_never_follows_to_another_server(env_file):
     assert "# OPENAI_API_KEY=first-key-0123" in env_file.read_text()
 
 
+def test_nor_does_an_account_or_a_header(env_file):
+    env_file.write_text('OPENAI_ORG_ID=org-1\nOPENAI_CUSTOM_HEADERS="A: 1\nB: 2"\n')
+    save(Choice("big", OPENAI_URL, "first-key-0123"))
+    assert setting("OPENAI_ORG_ID") == "org-1"
+    save(Choice("big", ELSEWHERE, "second-key-0123"))
+    assert setting("OPENAI_ORG_ID") == setting("OPENAI_CUSTOM_HEADERS") == ""
+    assert "# OPENAI_ORG_ID=org-1" in env_file.read_text()
+
+
 def test_an_odd_value_reads_back_and_the_default_unsets():
     save(Choice("it's a #1 \\ model", ELSEWHERE))
     assert setting("COURSE_MODEL") == "it's a #1 \\ model"

@@ -14,13 +14,13 @@ from support import ask, completion, events, loopback, says
 
 from course_lib import Run, connect, connect_async, replay, scripted, scripted_async
 from course_lib._internal import transport
-from course_lib._internal.transport import recording as recording_module
+from course_lib._internal.transport import recorder
 from course_lib._internal.transport.backend import Backend, Server
 from course_lib._internal.transport.clients import async_client_for, client_for
 from course_lib._internal.transport.interception import around_request
 from course_lib._internal.transport.recording import recording
 
-PRIVATE_PARTS = {"_client", "_platform", "_transport", "_mounts"}
+PRIVATE_PARTS = {"_client", "_platform", "_transport", "_mounts", "_custom_headers"}
 
 
 def test_the_adapter_alone_uses_private_parts_and_these_are_all():
@@ -39,6 +39,7 @@ def test_each_private_part_is_still_what_the_adapter_takes_it_for(kind):
     with loopback(None) as url:
         client = kind(base_url=url, api_key="x")
     assert client._platform is None
+    assert client.with_options(default_headers={"a": "b"})._custom_headers == {"a": "b"}
     assert isinstance(client._client, httpx2.Client | httpx2.AsyncClient)
     assert isinstance(client._client._transport, httpx2.BaseTransport | httpx2.AsyncBaseTransport)
     assert isinstance(client._client._mounts, dict)
@@ -91,10 +92,21 @@ def test_a_cache_is_asked_first_and_the_run_says_who_answered(make, no_threads, 
     assert len(prepared) == 1
 
 
+@pytest.mark.parametrize("make", [client_for, async_client_for])
+def test_a_server_in_this_process_needs_no_thread(make, no_threads):
+    with loopback(None) as url:
+        reply = httpx2.Response(200, json=completion(says("from here")))
+        client = make(Backend("test", "m", Server(url, cache=lambda *_: None, in_process=lambda _: reply)))
+        no_threads()
+        with recording(client) as run:
+            assert texts_from(client, False) == "from here"
+    assert run.exchanges[0].source == "live"
+
+
 @pytest.fixture
 def clock(monkeypatch):
     now = [100.0]
-    monkeypatch.setattr(recording_module, "time", SimpleNamespace(perf_counter=lambda: now[0]))
+    monkeypatch.setattr(recorder, "time", SimpleNamespace(perf_counter=lambda: now[0]))
     return lambda seconds: now.append(now.pop() + seconds)
 
 

@@ -67,6 +67,36 @@ def test_a_key_goes_only_to_the_server_that_is_set_with_it(exported, in_file, ex
         assert ask(client).choices[0].message.content == f"Bearer {expected}"
 
 
+@pytest.mark.parametrize("is_exported", [True, False])
+def test_the_account_and_the_custom_headers_follow_the_keys_rule(is_exported, env_file, monkeypatch):
+    names = ("openai-organization", "openai-project", "x-team", "authorization")
+
+    def echo(_path, _body, headers):
+        return 200, completion(says(" ".join(headers.get(name, "-") for name in names)))
+
+    def seen_by(client):
+        return ask(client).choices[0].message.content
+
+    with loopback(echo) as own, loopback(echo) as other:
+        secrets = {
+            "OPENAI_BASE_URL": own,
+            "OPENAI_ORG_ID": "org",
+            "OPENAI_PROJECT_ID": "project",
+            "OPENAI_ADMIN_KEY": "admin",
+            "OPENAI_CUSTOM_HEADERS": "X-Team: red\nAuthorization: gateway",
+        }
+        for name, value in secrets.items() if is_exported else ():
+            monkeypatch.setenv(name, value)
+        if not is_exported:
+            settings.write_settings(env_file, secrets)
+        assert seen_by(connect("m", base_url=own)[0].with_options(timeout=9)) == "org project red gateway"
+        client, _ = connect("m", base_url=other, api_key="mine")
+        assert seen_by(client) == seen_by(client.with_options(timeout=9)) == "- - - Bearer mine"
+        assert client.admin_api_key is None
+        chosen = client.with_options(organization="two", default_headers={"X-Team": "blue"})
+        assert seen_by(chosen) == "two - blue Bearer mine"
+
+
 def test_a_file_further_up_does_not_hide_the_courses_own(env_file):
     (env_file.parent.parent / ".env").write_text("DATABASE=other\n")
     env_file.with_name(".env.txt").write_text("COURSE_MODEL=tiny\n")

@@ -140,7 +140,44 @@ def test_concurrent_tasks_are_drawn_one_conversation_at_a_time(is_plain, url, tm
     assert all(city in run_agent(client, model, question(city), TOOLS, FUNCTIONS) for city in reversed(CITIES))
 
 
-def test_and_so_are_threads():
+@pytest.mark.parametrize("is_plain", [True, False])
+def test_tasks_that_each_watch_one_client_record_only_their_own_requests(is_plain, url):
+    async def one_city(client, city):
+        with watch(client) as run:
+            await answer(client, question(city))
+        return [exchange.request["messages"][0] for exchange in run.exchanges]
+
+    async def all_cities(client):
+        with watch(client) as outer:
+            return outer, await asyncio.gather(*(one_city(client, city) for city in CITIES))
+
+    client = openai.AsyncOpenAI(base_url=url, api_key="x") if is_plain else connect_async()[0]
+    outer, questions = asyncio.run(all_cities(client))
+    assert questions == [question(city) * 2 for city in CITIES]
+    assert len(outer.exchanges) == 6
+
+
+def test_a_task_that_outlives_its_block_is_not_recorded_by_the_next():
+    async def two_blocks(client):
+        with recording(client):
+            late = asyncio.create_task(ask(client))
+        with recording(client) as second:
+            await late
+        return second
+
+    assert asyncio.run(two_blocks(connect_async()[0])).exchanges == []
+
+
+def test_a_pool_threads_request_is_recorded_only_while_it_can_have_one_owner(url):
+    client = openai.OpenAI(base_url=url, api_key="x")
+    with recording(client) as first, ThreadPoolExecutor(1) as pool:
+        pool.submit(ask, client).result()
+        with recording(client) as second:
+            pool.submit(ask, client).result()
+    assert (len(first.exchanges), len(second.exchanges)) == (1, 0)
+
+
+def test_threads_are_drawn_one_conversation_at_a_time():
     together = threading.Barrier(3)
     with loopback(lambda path, body, _: (together.wait(30), serve(path, body))[1]) as url:
         client = openai.OpenAI(base_url=url, api_key="x")
