@@ -2,8 +2,9 @@
 
 import pytest
 
-# Exercises that were added to a released lesson. A hand-in that never mentions one is older, and is not marked on it.
-ADDED_LATER = ["stub_old_results", "join_reply"]
+# Lessons are stamped with their exercises, and these were added to a released lesson before that. A hand-in with no
+# stamp that never mentions one is older, and is not marked on it.
+ADDED_LATER = ["stub_old_results", "join_reply", "design_tool", "scripted_test"]
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

@@ -27,7 +27,7 @@ def main() -> None:
         assignment = assignment_of_master(paths.master, LESSONS)
         assert assignment.master
         text = assignment.master.handout()
-        Grader(LESSONS, assignment).refuse_points_for_nothing()
+        Grader(LESSONS, assignment).try_the_blank_copy(is_going_out=True)
         paths.copy.parent.mkdir(parents=True, exist_ok=True)
         with paths.copy.open("x", encoding="utf-8") as file:
             file.write(text)

@@ -17,7 +17,8 @@ def filled_in(notebook_path: Path, answers: Mapping[str, str] = SOLUTIONS) -> st
     for cell in notebook["cells"]:
         if cell["cell_type"] == "code":
             cell["source"] = answers.get(dig(cell, "metadata", "exercise"), cell["source"])
-            cell["outputs"], cell["execution_count"] = [], None
+            cell["outputs"] = []
+            cell["execution_count"] = None
     return json.dumps(notebook, indent=1) + "\n"
 
 

@@ -82,6 +82,16 @@ def master_in(folder, data, name="master.ipynb"):
     return assignment_of_master(write(folder, {name: data}) / name, LESSONS).master
 
 
+def sources_of(data):
+    return ["".join(one["source"]) for one in data["cells"]]
+
+
+def below(data, clue, *cells):
+    """A copy with these cells below the one that `find` gives."""
+    after = next(number for number, one in enumerate(data["cells"], 1) if one is find(data, clue))
+    return data | {"cells": [*data["cells"][:after], *cells, *data["cells"][after:]]}
+
+
 def handout_in(folder, data, name="master.ipynb"):
     return json.loads(master_in(folder, data, name).handout())
 

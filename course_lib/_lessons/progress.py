@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from .._internal.checker.verdict import VERDICT_KEY
+from .._internal.grading.digests import shipped
 from .._internal.json_data import dig, listed
 from .._internal.views.html import AMBER, GREEN, GREY, SMALL, Html, banner, bold, chip, columns, div, link, panel, row
 from .._internal.wording import in_words
 from . import LESSONS
 
-PARTS = {"The core": range(6), "Part two": range(6, 12), "Part three": range(12, 17), "Further lessons": range(17, 100)}
+_PART_TITLES = {"core": "The core", "two": "Part two", "three": "Part three", "further": "Further lessons"}
 # From the worst to the best: the colour, and the words around an exercise's name.
 _LOOKS = {
     "not started": (GREY, "○ {}"),
@@ -38,30 +39,35 @@ class Progress:
     def _take(self, notebook: Any, name: str) -> None:
         """Within a notebook the last check counts, as in grading. Between copies of a lesson, the best does."""
         statuses = self.statuses.get(str(dig(notebook, "metadata", "course", "lesson") or name), {})
-        outputs = (output for cell in listed(dig(notebook, "cells")) for output in listed(dig(cell, "outputs")))
-        verdicts = (dig(output, "metadata", VERDICT_KEY) for output in outputs)
-        last = {
-            str(dig(one, "name")): str(dig(one, "status")) for one in verdicts if not dig(one, "is_library_function")
-        }
-        for cell in listed(dig(notebook, "cells")):  # a check that is run straight after a restart loses its verdict
-            if "NameError" in str([dig(output, "ename") for output in listed(dig(cell, "outputs"))]):
-                last = dict.fromkeys(re.findall(r"check\(\W+(\w+)", str(dig(cell, "source"))), "not checked") | last
+        last = {}
+        for cell in listed(dig(notebook, "cells")):
+            for output in listed(dig(cell, "outputs")):
+                verdict = dig(output, "metadata", VERDICT_KEY)
+                if verdict and not dig(verdict, "is_library_function"):
+                    last[str(dig(verdict, "name"))] = str(dig(verdict, "status"))
+                # A check that is run straight after a restart loses its verdict.
+                if "NameError" in str(dig(output, "ename")):
+                    for checked in re.findall(r"check\(\W+(\w+)", str(dig(cell, "source"))):
+                        last.setdefault(checked, "not checked")
         for exercise, status in statuses.items():
             if last.get(exercise) in _LOOKS:
                 statuses[exercise] = max(status, last[exercise], key=list(_LOOKS).index)
 
     def _parts(self) -> dict[str, list[str]]:
-        parts = {part: [name for name in self.statuses if int(name[:2]) in numbers] for part, numbers in PARTS.items()}
-        return {part: lessons for part, lessons in parts.items() if lessons}
+        parts: dict[str, list[str]] = {}
+        for lesson in self.statuses:
+            parts.setdefault(_PART_TITLES[shipped(lesson)["part"]], []).append(lesson)
+        return parts
 
     def _score(self, lessons: list[str]) -> str:
         statuses = [status for lesson in lessons for status in self.statuses[lesson].values()]
         return f"{statuses.count('passed')} of {len(statuses)} passed"
 
     def _lesson_html(self, lesson: str) -> Html:
-        chips = (
-            chip(_LOOKS[status][0], _LOOKS[status][1].format(name)) for name, status in self.statuses[lesson].items()
-        )
+        chips = []
+        for name, status in self.statuses[lesson].items():
+            colour, words = _LOOKS[status]
+            chips.append(chip(colour, words.format(name)))
         return div("margin:5px 0", link(f"{lesson}.ipynb", lesson), row(*chips, style="gap:2px 4px"))
 
     def _repr_html_(self) -> str:

@@ -4,8 +4,8 @@ import json
 from itertools import pairwise
 from typing import Any
 
-from course_lib._internal.grading.digests import FOLDER, digest, shipped
-from course_lib._internal.grading.notebooks import WRITTEN
+from course_lib._internal.grading.digests import FOLDER, shipped
+from course_lib._internal.grading.notebooks import WRITTEN, digest
 from course_lib._internal.json_data import Json
 
 
@@ -14,13 +14,12 @@ def outputs_digest(notebook: Any) -> str:
 
 
 def digests_of(notebook: Any) -> Json:
+    # The cell above each box for a written answer. It shows where the answer is if a student deletes the box.
+    prompts = [cell for cell, box in pairwise(notebook.cells) if WRITTEN in box.metadata.get("tags", [])]
     return {
         "part": notebook.metadata.course.part,
         "outputs": outputs_digest(notebook),
-        # The cell above each box for a written answer. It shows where the answer is if a student deletes the box.
-        "prompts": [
-            digest(cell.source) for cell, box in pairwise(notebook.cells) if WRITTEN in box.metadata.get("tags", [])
-        ],
+        "prompts": [digest(cell.source) for cell in prompts],
         "cells": [digest(cell.source) for cell in notebook.cells],
     }
 
@@ -29,7 +28,7 @@ def write_digests(notebook: Any, is_release: bool) -> None:
     """The cells of every release are kept, since teachers and students keep their copies."""
     lesson = notebook.metadata.course.lesson
     digests = digests_of(notebook)
-    released = set(shipped(lesson).get("released", []))
+    released = set(shipped(lesson)["released"])
     if is_release:
         released.update(digests["cells"])
     text = json.dumps(digests | {"released": sorted(released)}, indent=1)

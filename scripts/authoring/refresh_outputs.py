@@ -41,6 +41,7 @@ def run(notebook: Any, settings: dict[str, str]) -> None:
     with tempfile.TemporaryDirectory() as folder:
         NotebookClient(
             notebook,
+            kernel_name="python3",
             timeout=900,
             extra_arguments=["--log-level=ERROR"],
             record_timing=False,
@@ -50,29 +51,34 @@ def run(notebook: Any, settings: dict[str, str]) -> None:
         ).execute(env=os.environ | settings)
 
 
+def run_offline(notebook: Any) -> None:
+    """Give the notebook the outputs that a lesson is shipped with."""
+    run(notebook, OFFLINE)
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            # A widget's id is random, and means nothing once its kernel is gone.
+            output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
+        if "predict" in cell.metadata.get("tags", []):
+            cell.metadata.update(collapsed=True, jupyter={"outputs_hidden": True})
+
+
 def refreshed(path: Path) -> str:
     notebook = nbformat.read(path, as_version=4)
     before = [cell.get("outputs") for cell in notebook.cells]
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
             _attach_pictures(cell, notebook.metadata.course.lesson)
-    run(notebook, OFFLINE)
+    run_offline(notebook)
     notebook.metadata.language_info = {"name": "python"}
     notebook.metadata.pop("widgets", None)
     notebook.metadata.course.exercises = [exercise.name for exercise in LESSONS[notebook.metadata.course.lesson]]
     for cell, old_outputs in zip(notebook.cells, before, strict=True):
         if cell.cell_type != "code":
             continue
-        tags = cell.metadata.get("tags", [])
         if any(output.get("ename") == "NotRecorded" for output in cell.outputs):
             sys.exit(f"{path.name} sends a request that is not recorded. Run scripts/authoring/record_runs.py for it.")
-        if NOT_COMPARED in tags and _only_a_timing_moved(old_outputs, cell.outputs):
+        if NOT_COMPARED in cell.metadata.get("tags", []) and _only_a_timing_moved(old_outputs, cell.outputs):
             cell.outputs = old_outputs
-        for output in cell.outputs:
-            # A widget's id is random, and means nothing once its kernel is gone.
-            output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
-        if "predict" in tags:
-            cell.metadata.update(collapsed=True, jupyter={"outputs_hidden": True})
     return f"{nbformat.writes(notebook)}\n"
 
 

@@ -16,11 +16,8 @@ from pygments import highlight
 from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
-from course_lib._internal.grading.answers import student_cells, without_regions
-from course_lib._internal.grading.leaks import refuse_answers_in_other_cells, refuse_unknown_markers
-from course_lib._internal.grading.notebooks import BadNotebook, Notebook, cell_from
-from course_lib._internal.views.picture import NO_REQUEST
-from course_lib._lessons import EXERCISES
+from course_lib._internal.checker.verdict import VERDICT_KEY
+from scripts.authoring.published import published
 from scripts.catalog import ROOT, lessons
 
 ASSETS = Path(__file__).parent
@@ -53,7 +50,7 @@ def deck_of(notebook: Any, name: str) -> str:
     slides: list[str] = []
     has_types = any("slideshow" in cell.metadata for cell in notebook.cells)
     was_asked_to_predict = False
-    for cell in _without_answers(notebook):
+    for cell in notebook.cells:
         starts_a_section = not has_types and cell.cell_type == "markdown" and cell.source.startswith("#")
         kind = cell.metadata.get("slideshow", {}).get("slide_type", "slide" if starts_a_section else "-")
         # A prediction is about the code that follows it, so that code is always shown.
@@ -73,26 +70,6 @@ def deck_of(notebook: Any, name: str) -> str:
     )
 
 
-def _without_answers(notebook: Any) -> list[Any]:
-    """The cells, with their code as a handout has it. A folded explanation stays, since it waits for the key."""
-    master = Notebook([cell_from(cell, number) for number, cell in enumerate(notebook.cells, 1)])
-    copies = student_cells(master, {name: exercise.starter for name, exercise in EXERCISES.items()})
-    refuse_unknown_markers(copy.cell for copy in copies if copy.cell.kind == "code")
-    refuse_answers_in_other_cells(copies)
-    cells = []
-    for cell, original, copy in zip(notebook.cells, master.cells, copies, strict=True):
-        is_folded = original.kind == "markdown" and original.source.lstrip().startswith("<details")
-        if "solution" in original.tags and not is_folded:
-            continue
-        source = (
-            copy.cell.source if original.kind == "code" and copy.solutions else without_regions(original).cell.source
-        )
-        # What an answer or a test printed is the teacher's, and the feedback of a check holds the solution.
-        is_private = original.kind == "code" and (source != original.source or original.checks)
-        cells.append(nbformat.from_dict({**cell, "source": source, **({"outputs": []} if is_private else {})}))
-    return cells
-
-
 def _markdown(cell: Any) -> str:
     renderer = IPythonRenderer(escape=False, attachments=cell.get("attachments", {}), exclude_anchor_links=True)
     html = MarkdownWithMath(renderer=renderer).render(cell.source)
@@ -109,11 +86,14 @@ def _for_a_room(paragraph: re.Match[str]) -> str:
 
 
 def _code(cell: Any) -> str:
+    if any(VERDICT_KEY in output.get("metadata", {}) for output in cell.outputs):
+        cell.outputs = []  # the feedback of a check holds the solution
     has_picture = any("text/html" in output.get("data", {}) for output in cell.outputs)
     # A picture of a run explains its error better than the error does.
     outputs = "".join(_output(output) for output in cell.outputs if not (has_picture and output.output_type == "error"))
     code = str(highlight(cell.source, PythonLexer(), HtmlFormatter()))
-    if not outputs or NO_REQUEST in outputs:  # that cell needs an exercise to be solved first
+    is_an_empty_run = "loop-run" in outputs and "loop-card" not in outputs  # it waits for an exercise to be solved
+    if not outputs or is_an_empty_run:
         return code
     return f'{code}{PAUSE if "predict" in cell.metadata.get("tags", []) else ""}<div class="outputs">{outputs}</div>'
 
@@ -137,16 +117,13 @@ def main() -> None:
     parser.add_argument("--to", type=Path, default=ROOT / "slides", metavar="FOLDER", help="default: slides")
     arguments = parser.parse_args()
     for path in arguments.notebooks or [lesson.path for lesson in lessons("core")]:
+        deck = arguments.to / f"{path.stem}.html"
         try:
-            notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
+            notebook = nbformat.reads(published(path), as_version=4)
             arguments.to.mkdir(parents=True, exist_ok=True)
-            (deck := arguments.to / f"{path.stem}.html").write_text(deck_of(notebook, path.stem), encoding="utf-8")
+            deck.write_text(deck_of(notebook, path.stem), encoding="utf-8")
         except OSError as error:
             sys.exit(f"{error.filename}: {error.strerror}.")
-        except BadNotebook as fault:
-            sys.exit(f"No deck was made of {path}. {fault}")
-        except ValueError:
-            sys.exit(f"{path} is not a notebook.")
         print(deck)
     print("Open a deck in a browser.")
 

@@ -6,14 +6,15 @@ import pytest
 from lesson_files import NAMES, read
 from support import ROOT
 
-from course_lib._internal.grading.digests import FOLDER, digest, shipped
+from course_lib._internal.grading.digests import FOLDER, shipped
+from course_lib._internal.grading.notebooks import digest
 from scripts.authoring.digests import digests_of
 
 
 @pytest.mark.parametrize("lesson", NAMES)
 def test_the_digests_are_current(lesson):
     saved = shipped(lesson)
-    saved.pop("released", None)
+    del saved["released"]
     assert saved == digests_of(read(lesson)), f"Run: python -m scripts.authoring.refresh_outputs {lesson[:2]}"
 
 

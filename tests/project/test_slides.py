@@ -1,22 +1,20 @@
 """The decks, at a projector's size, driven with one key."""
 
-import json
 import re
 
 import nbformat
 import pytest
-from hand_in_kit import MASTER, edited, solved
+from hand_in_kit import MASTER
 from lab import PROJECTOR, chromium
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from playwright.sync_api import sync_playwright
 from support import user
 
 from course_lib import scripted, show, watch
-from course_lib._internal.grading.notebooks import BadNotebook
 from course_lib.agent import run_agent
 from course_lib.toolbox import FUNCTIONS, TOOLS
 from scripts.catalog import lessons
-from scripts.slides.build import deck_of
+from scripts.slides.build import deck_of, main
 
 CORE = [lesson.path for lesson in lessons("core")]
 # Presses the key to the deck's end, and describes each slide as it is when the key leaves it.
@@ -61,8 +59,8 @@ def opened(page, folder, notebook):
     return page
 
 
-def text_of(data):
-    html = deck_of(nbformat.reads(json.dumps(data), 4), "deck").partition("<main>")[2].partition("</main>")[0]
+def text_of(notebook):
+    html = deck_of(notebook, "deck").partition("<main>")[2].partition("</main>")[0]
     return re.sub(r"<[^>]*>", "", html)
 
 
@@ -93,14 +91,13 @@ def test_a_long_run_goes_on_to_further_slides_and_loses_no_message(page, tmp_pat
     assert page.locator(".loop-card").count() == 18
 
 
-def test_no_deck_shows_the_teachers_answers():
-    mine = "def interview_loop(client, model, messages, tools, functions):\n    return my_own_words"
-    text = text_of(edited(solved(), interview_loop=mine))
-    assert "my_own_words" not in text and "interview_loop = ..." in text
-    text = text_of(json.loads(MASTER.read_bytes()))
-    assert [words for words in ("budget -= 1", "Count every round", "invent a shelf") if words in text] == []
-    with pytest.raises(BadNotebook, match="Cell 1"):
-        deck_of(new_notebook(cells=[new_code_cell("### SOLUTION\n1\n### END")]), "deck")
+def test_no_deck_shows_a_marked_answer_or_the_feedback_of_a_check(tmp_path, monkeypatch):
+    monkeypatch.setattr("sys.argv", ["slides", str(MASTER), f"--to={tmp_path}"])
+    main()
+    deck = (tmp_path / "homework.html").read_text(encoding="utf-8")
+    assert "Count the calls" in deck and "Count every round" not in deck and "invent a shelf" not in deck
+    feedback = new_output("display_data", data={"text/html": "SECRET"}, metadata={"course_check": {}})
+    assert text_of(new_notebook(cells=[new_code_cell("check", outputs=[feedback])])).split() == ["check"]
 
 
 def test_a_prediction_brings_its_code_and_no_sentence_needs_a_notebook():

@@ -4,12 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..checker.exercise import Exercise
 from ..json_data import dig
+from .digests import Lessons
 from .master import Master
 from .notebooks import GRADED, LOCKED, BadNotebook, Cell, Notebook
-
-Lessons = Mapping[str, Sequence[Exercise]]
 
 
 @dataclass(frozen=True)
@@ -40,7 +38,7 @@ def assignment_named(name: str, lessons: Lessons) -> Assignment:
 
 
 def assignment_of_master(path: Path, lessons: Lessons) -> Assignment:
-    master = Master(path, {exercise.name: exercise.starter for lesson in lessons.values() for exercise in lesson})
+    master = Master(path, lessons)
     checked = Notebook([cell for cell in master.blank.code if GRADED not in cell.tags]).checks
     checks = [exercise.name for lesson in lessons.values() for exercise in lesson if exercise.name in checked]
     return Assignment(master.path.stem, checks, _graded_cells(master.notebook, checks), master)
@@ -57,8 +55,9 @@ def assignment_within(notebook: Notebook, file_name: str, lessons: Lessons) -> A
 
 def why_not_for(assignment: Assignment, notebook: Notebook, file_name: str, lessons: Lessons) -> str:
     """Empty if the notebook is the one that was asked for."""
-    master, titles = assignment.master, _lessons_of(notebook, file_name, lessons)
-    has_its_cells = master and any(notebook.copy_of(cell) for cell in master.blank.cells)
+    master = assignment.master
+    titles = _lessons_of(notebook, file_name, lessons)
+    has_its_cells = master and master.blank.copies_in(notebook)
     if not (has_its_cells or notebook.checks & set(assignment.checks) or (not master and assignment.title in titles)):
         return f"This is {' + '.join(titles) or 'another notebook'}, and {assignment.title} was asked for."
     difference = master.difference_from(notebook) if master else ""
@@ -69,16 +68,14 @@ def cells_to_run(assignment: Assignment, notebook: Notebook) -> list[Cell]:
     """A master's graded or locked cell replaces the student's copy of it."""
     if not (master := assignment.master):
         return notebook.code
-    copies = [notebook.copy_of(cell) for cell in master.blank.cells]
-    restored = [
-        cell for cell in master.blank.code if LOCKED in cell.tags and not master.copies[cell.number - 1].removed
-    ]
-    restored += assignment.graded.values()
-    replaced = {copies[cell.number - 1] for cell in restored}
+    copies = master.blank.copies_in(notebook)
+    restored = [copy.cell for copy in master.copies if LOCKED in copy.cell.tags and not copy.removed]
+    restored = [*Notebook(restored).code, *assignment.graded.values()]
+    replaced = {copies.get(master.blank.cells[cell.number - 1]) for cell in restored}
     places = {cell: (cell.number, 1, 0) for cell in notebook.code if cell not in replaced}
     for cell in restored:
         # A deleted one runs before the next cell of the master that is still there.
-        later = (copy.number for copy in copies[cell.number - 1 :] if copy)
+        later = (copies[one].number for one in master.blank.cells[cell.number - 1 :] if one in copies)
         places[cell] = (next(later, len(notebook.cells) + 1), 0, cell.number)
     return sorted(places, key=places.__getitem__)
 

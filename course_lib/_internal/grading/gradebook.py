@@ -28,14 +28,17 @@ def write_gradebook(rows: list[Row], wanted: Path) -> Path:
     path = next(path for path in paths if not path.exists())
     exercises = list(dict.fromkeys(name for row in rows for name in row.marks))
     written = [f"written_{number + 1}" for number in range(max(len(row.written) for row in rows))]
+    other = ["other_text"] if any(row.other_text for row in rows) else []
+    columns = ["file", "name", "lesson", "score", "out_of", *exercises, *written, *other, "note"]
     # Without the byte order mark, Excel takes the file for the system's own encoding.
     with path.open("x", encoding="utf-8-sig", errors="replace", newline="") as file:
         writer = csv.writer(file)
-        writer.writerow(map(_as_text, ["file", "name", "lesson", "score", "out_of", *exercises, *written, "note"]))
+        writer.writerow(map(_as_text, columns))
         for row in rows:
             total = _total(row) if row.marks else ["", ""]
             points = [f"{row.earned[name]:g}" if name in row.marks else "" for name in exercises]
-            texts = [*row.written, *[""] * (len(written) - len(row.written)), _note(row)]
+            texts = row.written + [""] * (len(written) - len(row.written))
+            texts += [row.other_text, _note(row)] if other else [_note(row)]
             writer.writerow([*map(_as_text, [row.file, row.name, row.lesson]), *total, *points, *map(_as_text, texts)])
     return path
 

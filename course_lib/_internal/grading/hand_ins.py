@@ -37,7 +37,10 @@ class HandIn:
 
     @property
     def name_from_the_platform(self) -> str:
-        return next((found[1] for pattern in _NAME_IN_PATH if (found := pattern.search(self.name))), "")
+        for pattern in _NAME_IN_PATH:
+            if found := pattern.search(self.name):
+                return found[1]
+        return ""
 
     def file(self) -> Path | zipfile.Path:
         """Nothing is unpacked, so no name in an archive can lead to a place on the disk."""
@@ -69,12 +72,14 @@ def hand_ins_at(path: Path, shown_as: str) -> Iterator[HandIn]:
 
 def _in_file(hand_in: HandIn, file: Path | zipfile.Path) -> Iterator[HandIn]:
     """What a file holds makes it a notebook, whatever it is called."""
-    name, is_zip = hand_in.name, hand_in.name.lower().endswith(".zip")
+    name = hand_in.name
+    is_zip = name.lower().endswith(".zip")
     try:
         if name.lower().endswith(_OTHER_ARCHIVES) or (is_zip and len(hand_in.entries) == MOST_ARCHIVES_DEEP):
             yield replace(hand_in, fault=f"Only zip archives are opened, {MOST_ARCHIVES_DEEP} deep. Unpack it first.")
         elif is_zip:
-            for entry in _entries_of(archive := _archive(file)):
+            archive = _archive(file)
+            for entry in _entries_of(archive):
                 inner = HandIn(_joined(name, *_parts(entry)), hand_in.path, (*hand_in.entries, entry))
                 yield from _in_file(inner, zipfile.Path(archive, entry))
         else:

@@ -22,7 +22,7 @@ _SECONDS_TO_STOP = 5
 _STARTS = 3  # two kernels that start together can be given the same port
 _SET_UP = f"__import__('importlib').import_module('{__package__}.kernel_setup').set_up()"
 _NO_HISTORY = "--HistoryManager.enabled=False"
-_SETTINGS = {"COURSE_MODEL": "practice", "COURSE_LOCAL_MODEL": "off", "OPENAI_API_KEY": "offline"}
+_SETTINGS = {"COURSE_MODEL": "practice", "COURSE_LOCAL_MODEL": "off", "OPENAI_API_KEY": "offline", "PIP_NO_INDEX": "1"}
 # What Python needs to start. Any other variable may hold one of the teacher's secrets.
 _INHERITED = (
     "PATH HOME USER LANG LC_ALL LC_CTYPE TZ TMPDIR PYTHONHOME PYTHONPATH PYTHONUTF8 LD_LIBRARY_PATH CONDA_PREFIX "
@@ -40,7 +40,8 @@ class CellResult:
 
 class Kernel:
     def __init__(self, manager: KernelManager, cancelled: threading.Event) -> None:
-        self._manager, self._cancelled = manager, cancelled
+        self._manager = manager
+        self._cancelled = cancelled
         self.client = manager.blocking_client()
 
     def run(self, source: str, seconds: float) -> CellResult:
@@ -73,7 +74,8 @@ class Kernel:
                 replies = iter(lambda: self.client.get_shell_msg(timeout=_SECONDS_TO_START), None)
                 reply = next(one["content"] for one in replies if dig(one, "parent_header", "msg_id") == request)
                 if reply["status"] != "ok":
-                    result.error_type, result.error_text = reply.get("ename", "Error"), reply.get("evalue", "")
+                    result.error_type = reply.get("ename", "Error")
+                    result.error_text = reply.get("evalue", "")
                 return True
         return False
 

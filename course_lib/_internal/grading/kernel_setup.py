@@ -5,6 +5,7 @@ import sys
 import weakref
 from asyncio.proactor_events import BaseProactorEventLoop
 from contextlib import suppress
+from types import ModuleType
 from typing import Any
 
 from ..backends import local
@@ -20,6 +21,13 @@ def set_up() -> None:
     # An error here would cost the rest of the cell, and no check depends on the model.
     local.local_backend = lambda *_: practice_backend([])
     kernel_shell().ask_exit = sys.exit  # so `exit()` ends its cell, and not the kernel
+    for name in ("piplite", "micropip"):  # how a notebook from the browser edition installs a package
+        sys.modules[name] = ModuleType(name)
+        vars(sys.modules[name])["install"] = _install_nothing
+
+
+async def _install_nothing(*_: Any, **__: Any) -> None:
+    """Grading uses the course's packages."""
 
 
 def go_offline() -> None:

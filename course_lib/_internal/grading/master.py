@@ -1,57 +1,64 @@
 """A teacher's own notebook, with the tasks, the solutions and the tests, and the copy that students get."""
 
-import hashlib
 import json
 import re
-from collections.abc import Mapping
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 from ..json_data import Json, dig
 from .answers import student_cells
+from .digests import Lessons
 from .leaks import refuse_answers_in_other_cells, refuse_unknown_markers
-from .notebooks import ANSWER, GRADED, NAME, WRITTEN, BadNotebook, Cell, Notebook, read
+from .notebooks import ANSWER, GRADED, BadNotebook, Cell, Notebook, digest, read
 
 
 class Master:
-    def __init__(self, path: Path, starters: Mapping[str, str]) -> None:
-        self.path, self.notebook = path.resolve(), read(path.read_bytes())
-        self.copies = student_cells(self.notebook, starters)
+    def __init__(self, path: Path, lessons: Lessons) -> None:
+        self.path = path.resolve()
+        self.notebook = read(path.read_bytes())
+        self.copies = student_cells(self.notebook, lessons)
         self.blank = replace(self.notebook, cells=[copy.cell for copy in self.copies])
         self._refuse_faulty_tests()
         # The tests are left out, so that a teacher can mend one after the hand-ins are in.
-        tasks = " ".join(word for cell in self.blank.cells if GRADED not in cell.tags for word in cell.source.split())
-        self.tasks_digest = hashlib.sha256(tasks.encode(errors="replace")).hexdigest()[:16]
+        self.tasks_digest = digest(" ".join(cell.source for cell in self.blank.cells if GRADED not in cell.tags))
 
     def difference_from(self, notebook: Notebook) -> str:
         """What shows that a hand-in comes from another master. Two that were copied from one file share cell ids."""
-        name, has_these_tasks = dig(notebook.course, "master"), dig(notebook.course, "tasks") == self.tasks_digest
+        name = dig(notebook.course, "master")
+        has_these_tasks = dig(notebook.course, "tasks") == self.tasks_digest
         if name and has_these_tasks == (name == self.path.stem):
             return "" if has_these_tasks else f"It was handed out from {name}, which has other tasks."
-        pairs = zip(_headings_and_tests(self.blank), _headings_and_tests(notebook), strict=True)
-        changes = (
-            (min(theirs - ours), min(ours - theirs)) for ours, theirs in pairs if ours - theirs and theirs - ours
-        )
-        return next((f"It has “{theirs}”, and not “{ours}”." for theirs, ours in changes), "")
+        for ours, theirs in zip(_headings_and_tests(self.blank), _headings_and_tests(notebook), strict=True):
+            missing = ours - theirs
+            added = theirs - ours
+            for title, longer in product(missing, added):
+                if _has_a_name_added(title, longer):
+                    missing.discard(title)
+                    added.discard(longer)
+            if missing and added:
+                return f"It has “{min(added)}”, and not “{min(missing)}”."
+        return ""
 
     def handout(self) -> str:
         """The students' copy, as the text of its file."""
-        refuse_unknown_markers(self.blank.cells)
+        refuse_unknown_markers(self.copies)
         refuse_answers_in_other_cells(self.copies)
         data = json.loads(self.path.read_bytes())
-        cells = [
-            _cell_json(copy.cell, original)
-            for copy, original in zip(self.copies, data["cells"], strict=True)
-            if copy.cell.source.strip() or copy.cell.tags & {NAME, WRITTEN} or not copy.removed
-        ]
+        cells = [cell_json(copy.cell, data["cells"][copy.cell.number - 1]) for copy in self.copies if copy.goes_out]
         # Saved widgets hold outputs too.
         metadata = {key: value for key, value in (data.get("metadata") or {}).items() if key != "widgets"}
-        metadata["course"] = metadata.get("course", {}) | {"master": self.path.stem, "tasks": self.tasks_digest}
+        metadata["course"] = metadata.get("course", {}) | {
+            "master": self.path.stem,
+            "tasks": self.tasks_digest,
+            "exercises": sorted(self.blank.checks),
+            "cells": [cell.digest for cell in self.blank.cells],
+        }
         return json.dumps(data | {"cells": cells, "metadata": metadata}, indent=1) + "\n"
 
     def _refuse_faulty_tests(self) -> None:
         for cell, copy in zip(self.notebook.cells, self.copies, strict=True):
-            if cell.kind == "code" and "the hidden tests" in copy.removed and GRADED not in cell.tags:
+            if cell.kind == "code" and copy.has_hidden_tests and GRADED not in cell.tags:
                 fault = "has hidden tests, which would never run. Tag it `graded`"
             elif GRADED not in cell.tags:
                 continue
@@ -68,7 +75,8 @@ class Master:
             raise BadNotebook(f"Cell {cell.number} {fault}.")
 
 
-def _cell_json(cell: Cell, original: Json) -> Json:
+def cell_json(cell: Cell, original: Json) -> Json:
+    """The cell as a file holds it, with no outputs, and no picture that it does not show."""
     locked = {"editable": False, "deletable": False} if GRADED in cell.tags else {}
     metadata = (original.get("metadata") or {}) | locked
     copy = original | {"source": cell.source.splitlines(keepends=True), "metadata": metadata}
@@ -78,6 +86,13 @@ def _cell_json(cell: Cell, original: Json) -> Json:
         shown = cell.source.replace("%20", " ")
         copy["attachments"] = {name: picture for name, picture in pictures.items() if f"attachment:{name}" in shown}
     return copy
+
+
+def _has_a_name_added(title: str, longer: str) -> bool:
+    """A number or a single letter is no name: "Homework 2" is not "Homework"."""
+    words = set(re.findall(r"\w+", title))
+    more = set(re.findall(r"\w+", longer))
+    return words < more and any(len(word) > 1 and word.isalpha() for word in more - words)
 
 
 def _headings_and_tests(notebook: Notebook) -> tuple[set[str], set[str]]:

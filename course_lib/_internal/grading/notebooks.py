@@ -1,15 +1,23 @@
 """Read a notebook as leniently as JupyterLab does, or say in a teacher's words why it cannot be read."""
 
+import hashlib
 import json
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from operator import attrgetter
 from typing import Any
 
 from ..json_data import Json, dig, listed, parse_json
 
-GRADED, NAME, WRITTEN = "graded", "student-name", "written-answer"  # tags that a teacher gives
-ANSWER, LOCKED = "nbgrader answer", "nbgrader locked"  # tags that stand for nbgrader's metadata
+# Tags that a teacher gives.
+GRADED = "graded"
+NAME = "student-name"
+WRITTEN = "written-answer"
+FOR_STUDENTS = "for-students"
+# Tags that stand for nbgrader's metadata.
+ANSWER = "nbgrader answer"
+LOCKED = "nbgrader locked"
 
 _SAVE_AGAIN = "File > Download gives the notebook itself."
 # What a file that is not JSON may be, by how it starts.
@@ -36,6 +44,10 @@ class Cell:
     title: str  # nbgrader's name for it, or else the comment on a test's first line
     points: float
 
+    @cached_property
+    def digest(self) -> str:
+        return digest(self.source)
+
     @property
     def checks(self) -> set[str]:
         return self._find(r"""\bcheck\(\s*(?:name\s*=\s*)?["'](\w+)""")
@@ -56,7 +68,7 @@ class Cell:
 @dataclass(frozen=True)
 class Notebook:
     cells: list[Cell]
-    course: Any = None  # what its metadata says: its lesson, and for a handout its master and a digest of its tasks
+    course: Any = None  # what its metadata says: its lesson and exercises, and for a handout its master and cells
 
     @property
     def code(self) -> list[Cell]:
@@ -66,13 +78,37 @@ class Notebook:
     def checks(self) -> set[str]:
         return {name for cell in self.cells for name in cell.checks}
 
+    @property
+    def exercises(self) -> set[str]:
+        return self.checks | {cell.exercise for cell in self.cells if cell.exercise}
+
     def tagged(self, tag: str) -> list[Cell]:
         return [cell for cell in self.cells if tag in cell.tags]
 
-    def copy_of(self, original: Cell) -> Cell | None:
-        """Some editors give cells new ids, so the title and the text are further clues."""
-        clues = [clue for clue in map(attrgetter, ("id", "title", "source")) if clue(original).strip()]
-        return next((cell for clue in clues for cell in self.cells if clue(cell) == clue(original)), None)
+    def copies_in(self, other: "Notebook") -> dict[Cell, Cell]:
+        """The copy of each cell that still has one. Some editors drop ids, so there are further clues, best first."""
+        copies: dict[Cell, Cell] = {}
+        free = list(other.cells)
+        for fields in (["id"], ["digest", "title"], ["title"], ["digest"]):
+            clue = attrgetter(*fields)
+            for cell in self.cells:
+                found = [one for one in free if clue(one) == clue(cell)]
+                if found and cell not in copies and getattr(cell, fields[-1]) not in ("", digest("")):
+                    copies[cell] = found[0]
+                    free.remove(found[0])
+        # A test or a box that no clue finds is the one that stands between the same neighbours.
+        for cell in self.cells:
+            start = max((copy.number for one, copy in copies.items() if one.number < cell.number), default=0)
+            end = min((copy.number for one, copy in copies.items() if one.number > cell.number), default=None)
+            found = [one for one in other.cells[start:end] if one in free and one.tags & cell.tags & {GRADED, WRITTEN}]
+            if found and copies and cell not in copies:
+                copies[cell] = found[0]
+        return copies
+
+
+def digest(text: str) -> str:
+    """Editors change the white space of a cell, so it does not count."""
+    return hashlib.sha256(" ".join(text.split()).encode(errors="replace")).hexdigest()[:16]
 
 
 def read(content: bytes) -> Notebook:
@@ -90,7 +126,8 @@ def read(content: bytes) -> Notebook:
 
 
 def cell_from(data: Json, number: int) -> Cell:
-    kind, source = _text(data.get("cell_type")), _text(data.get("source")).replace("\r\n", "\n")
+    kind = _text(data.get("cell_type"))
+    source = _text(data.get("source")).replace("\r\n", "\n")
     tags = {_text(tag).strip().lower() for tag in listed(dig(data, "metadata", "tags"))}
     nbgrader = dig(data, "metadata", "nbgrader")
     if dig(nbgrader, "solution"):  # with points, it is marked by hand
@@ -103,28 +140,6 @@ def cell_from(data: Json, number: int) -> Cell:
     points = points if isinstance(points, int | float) and 0 <= points < 10**6 else float("nan")
     exercise = _text(dig(data, "metadata", "exercise"))
     return Cell(number, kind, source, _text(data.get("id")), frozenset(tags), exercise, title, points)
-
-
-def name_in(notebook: Notebook) -> str:
-    typed = [cell.source for cell in notebook.tagged(NAME)] or _after_label("Your name", notebook)
-    return " ".join(" ".join(typed).split())
-
-
-def written_answers(notebook: Notebook, master: Notebook | None) -> list[str]:
-    cells = notebook.tagged(WRITTEN)
-    if master and len(asked := master.tagged(WRITTEN)) > len(cells):
-        # One was deleted, and the others must stay in their columns.
-        copies = [notebook.copy_of(cell) for cell in asked]
-        if set(cells) <= set(copies):
-            return [copy.source.strip() if copy else "" for copy in copies]
-    return [cell.source.strip() for cell in cells] or _after_label("Your explanation", notebook)
-
-
-def _after_label(label: str, notebook: Notebook) -> list[str]:
-    """The first release's notebooks have no tags: the student typed over a prompt in Markdown."""
-    found = (re.search(rf"\*\*{label}:?\*\*:?(.*)", cell.source, re.DOTALL) for cell in notebook.cells)
-    texts = [re.sub(r"\*?double-click here to \w+ it\*?", "", match[1]).strip() for match in found if match]
-    return [re.sub(r"^\*([^*]*)\*$", r"\1", text) for text in texts]
 
 
 def _text(value: object) -> str:

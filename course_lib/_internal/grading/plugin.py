@@ -10,7 +10,8 @@ from typing import Any
 import pytest
 
 from ..wording import counted, in_words
-from .assignment import Lessons, assignment_named
+from .assignment import assignment_named
+from .digests import Lessons
 from .gradebook import table_lines, write_gradebook
 from .hand_ins import HandIn, content_of, hand_ins_at
 from .marking import PASSED, SECONDS_A_CELL, Grader, Row
@@ -24,7 +25,8 @@ class GradedExercise(pytest.Item):
     row: Future[Row]
 
     def runtest(self) -> None:
-        if (row := self.row.result()).fault:
+        row = self.row.result()
+        if row.fault:
             pytest.fail(row.fault, pytrace=False)
         if (mark := row.marks.get(self.name)) and mark.status != PASSED:
             pytest.fail(f"{self.name}: {mark.status}. {mark.explanation}", pytrace=False)
@@ -43,7 +45,7 @@ class GradingPlugin:
         try:
             asked_for = assignment_named(config.option.lesson, lessons) if config.option.lesson else None
             self._grader = Grader(lessons, asked_for, seconds, added_later)
-            self._grader.refuse_points_for_nothing()
+            self._grader.try_the_blank_copy()
         except (BadNotebook, OSError, RuntimeError) as fault:
             raise pytest.UsageError(f"Nothing was graded against {config.option.lesson}. {fault}") from None
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
@@ -55,7 +57,8 @@ class GradingPlugin:
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection(self, session: pytest.Session) -> bool:
         """In place of pytest's own search, which cannot see into an archive and would run handed-in tests."""
-        self._files, session.items = _hand_ins_in(session.config.args), []
+        self._files = _hand_ins_in(session.config.args)
+        session.items = []
         for file in (file for file in self._files if not file.is_other_file):
             assignment = None if file.fault else self._grader.assignment_of(read(content_of(file.file())), file.name)
             for name in (assignment and assignment.points) or ["notebook"]:
@@ -87,7 +90,8 @@ class GradingPlugin:
         is_cut_short = any(not (row.done() or file.fault) for file, row in self._rows.items())
         rows = [row.result() for row in self._rows.values() if row.done() or not is_cut_short]
         lines = table_lines(rows) if rows else []
-        lines += [] if is_cut_short else self._doubts_about_the_master()
+        if not is_cut_short:
+            lines += self._doubts_about_the_master()
         self._grader.cancelled.set()
         self._pool.shutdown(cancel_futures=True)
         if self._gradebook and is_cut_short:

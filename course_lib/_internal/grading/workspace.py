@@ -21,7 +21,8 @@ def fill_folder(folder: Path, cells: list[Cell], source: Traversable | None, mas
     The teacher's files win, and they are only those that the students' copy or a test names.
     """
     if master:
-        for name, file in _files(master.path.parent, _names_in([*master.blank.cells, *master.notebook.tagged(GRADED)])):
+        names = _names_in([*_handed_out(master, cells), *master.notebook.tagged(GRADED)])
+        for name, file in _files(master.path.parent, names):
             if file != master.path:
                 _copy(file, folder / name)
     set_aside = []
@@ -38,9 +39,15 @@ def fill_folder(folder: Path, cells: list[Cell], source: Traversable | None, mas
 
 def modules_for_tests(master: Master, cell: Cell) -> set[str]:
     """The modules that a student's cell names, though only the teacher's tests may. They can hold a solution."""
-    public = _names_in(one for one in master.blank.cells if GRADED not in one.tags)
+    public = _names_in(one for one in _handed_out(master, [cell]) if GRADED not in one.tags)
     names = (_names_in([cell]) & _names_in(master.notebook.tagged(GRADED))) - public
     return {name for name, _ in _files(master.path.parent, names) if name.endswith(".py")}
+
+
+def _handed_out(master: Master, cells: list[Cell]) -> list[Cell]:
+    """A cell that a handout leaves out counts if a student has it, as one from an earlier release does."""
+    held = {cell.digest for cell in cells}
+    return master.blank.cells + [cell for cell in master.notebook.cells if cell.digest in held]
 
 
 def _names_in(cells: Iterable[Cell]) -> set[str]:

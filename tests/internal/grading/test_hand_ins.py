@@ -6,7 +6,7 @@ import tracemalloc
 import unicodedata
 
 import pytest
-from hand_in_kit import EXERCISE_NAMES, as_bytes, cell, marked, notebook, rows_of, solved, write, zipped
+from hand_in_kit import EXERCISE_NAMES, as_bytes, cell, handout_in, marked, notebook, rows_of, solved, write, zipped
 from support import ROOT
 
 from course_lib._internal.grading import hand_ins
@@ -14,7 +14,7 @@ from course_lib._internal.grading.assignment import assignment_named, assignment
 from course_lib._internal.grading.gradebook import table_lines, write_gradebook
 from course_lib._internal.grading.hand_ins import content_of, hand_ins_at
 from course_lib._internal.grading.marking import Grader, Mark, Row
-from course_lib._internal.grading.notebooks import name_in, read, written_answers
+from course_lib._internal.grading.notebooks import read
 from course_lib._lessons import LESSONS
 from course_lib.grading import ADDED_LATER
 
@@ -118,31 +118,33 @@ def test_the_platforms_name_for_a_student(tmp_path, path, name):
     assert found(tmp_path, {path: WORK})[path].name_from_the_platform == name
 
 
-def test_the_first_releases_untouched_prompts_are_no_name_and_no_answer():
-    prompts = ["**Your name:** *double-click here to type it*", "**Your explanation:** *double-click here to write it*"]
-    work = read(as_bytes(notebook(*(cell(text, kind="markdown") for text in prompts))))
-    assert (name_in(work), written_answers(work, None)) == ("", [""])
-
-
-def test_a_deleted_written_answer_does_not_shift_the_next():
-    first, second = (cell(text, "written-answer", kind="raw", id=text) for text in ("one", "two"))
-    assert written_answers(read(as_bytes(notebook(second))), read(as_bytes(notebook(first, second)))) == ["", "two"]
-
-
 def test_without_metadata_the_checks_name_the_lesson_and_not_the_files_name():
     work = read(as_bytes(solved("03_deep_dive") | {"metadata": {}}))
     assert assignment_within(work, "05_review.ipynb", LESSONS).title == "03_deep_dive"
     assert assignment_within(read(as_bytes(WORK)), "mine.ipynb", LESSONS) is None
 
 
-def test_a_hand_in_is_marked_on_the_exercises_of_its_own_release():
+def test_a_hand_in_with_no_stamp_is_marked_on_the_exercises_of_its_own_release():
     grader = Grader(LESSONS, None, added_later=ADDED_LATER)
-    for lesson, cells in json.loads((ROOT / "tests/promises/504846a/notebooks.json").read_bytes()).items():
+    [path] = ROOT.glob("tests/promises/*/notebooks.json")
+    for lesson, cells in json.loads(path.read_bytes()).items():
         old = read(as_bytes(notebook(*(cell(one["source"]) for one in cells), course={"lesson": lesson})))
         assert set(grader.assignment_of(old, "").checks) == {one["exercise"] for one in cells if "exercise" in one}
-        without_code = [one for one in solved(lesson)["cells"] if one["cell_type"] != "code"]
-        new = read(as_bytes(notebook(*without_code, course={"lesson": lesson})))
-        assert grader.assignment_of(new, "").checks == EXERCISE_NAMES[lesson]
+
+
+@pytest.mark.parametrize("asked_for", [None, "07"])
+def test_the_stamp_says_whether_a_missing_exercise_was_deleted(tmp_path, asked_for):
+    grader = Grader(LESSONS, asked_for and assignment_named(asked_for, LESSONS), added_later=ADDED_LATER)
+    work = solved("07_cost_and_context")
+    work["cells"] = [one for one in work["cells"] if "stub_old_results" not in "".join(one["source"])]
+
+    def checks(data):
+        return grader.assignment_of(read(as_bytes(data)), "").checks
+
+    assert checks(work) == ["trim_history", "stub_old_results"]
+    assert checks(handout_in(tmp_path, work)) == ["trim_history"]
+    del work["metadata"]["course"]["exercises"]
+    assert checks(work) == ["trim_history"]
 
 
 @pytest.mark.parametrize("name", ["05_review", "05", "5", "05_Review", "05_review.ipynb"])

@@ -7,29 +7,33 @@ import pytest
 from hand_in_kit import (
     EXERCISE_NAMES,
     MASTER,
+    below,
     cell,
     edited,
     find,
     handout_in,
+    master_in,
     nbgrader,
     notebook,
     solution,
     solved,
+    sources_of,
     write,
 )
-from support import NOTEBOOKS
+from support import NOTEBOOKS, ROOT
 
 from course_lib import handout
 from course_lib._internal.grading.notebooks import BadNotebook
 from course_lib._lessons import EXERCISES
 
 STUB = "# YOUR CODE HERE\nraise NotImplementedError"
+CHECK = 'check("interview_loop", interview_loop)'
 ANSWER = cell("def double(n):\n" + solution("return sum([n, n]) + 0 * len('long enough')", "    "))
 
 
 @pytest.fixture
 def handed_out(tmp_path):
-    return lambda *cells: ["".join(one["source"]) for one in handout_in(tmp_path, notebook(*cells))["cells"]]
+    return lambda *cells: sources_of(handout_in(tmp_path, notebook(*cells)))
 
 
 @pytest.fixture
@@ -62,8 +66,16 @@ def test_the_worked_master_goes_out_with_a_list_of_what_was_taken_out(command, c
 
 @pytest.mark.slow
 def test_a_copy_that_earns_a_point_is_not_written(command, tmp_path):
-    with pytest.raises(SystemExit, match=r"untouched copy passes twice, in cell 2.*BEGIN SOLUTION"):
-        command(notebook(cell("def double(n): return 2 * n"), cell("# twice\nassert double(2) == 4", "graded")))
+    write(tmp_path, {"mine.py": b"def double(n): return 2 * n"})
+    with pytest.raises(SystemExit, match=r"untouched copy passes twice, in cell 2.*BEGIN SOLUTION.*Move any module"):
+        command(notebook(cell("from mine import double"), cell("# twice\nassert double(2) == 4", "graded")))
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.slow
+def test_a_copy_that_needs_a_cell_that_was_left_out_is_not_written(command, tmp_path):
+    with pytest.raises(SystemExit, match=r"Cell 3 needs `check` from cell 1, .* `for-students`"):
+        command(notebook(cell("from course_lib import check"), cell("interview_loop = 1"), cell(CHECK)))
     assert not (tmp_path / "out").exists()
 
 
@@ -86,8 +98,75 @@ def test_a_lesson_goes_out_with_its_starters_however_it_was_solved(tmp_path, les
 def test_an_exercise_that_was_solved_in_a_new_cell_goes_out_as_its_starter(tmp_path):
     master = solved()
     find(master, "interview_loop")["metadata"] = {}
-    sources = ["".join(one["source"]) for one in handout_in(tmp_path, master)["cells"]]
+    sources = sources_of(handout_in(tmp_path, master))
     assert EXERCISES["interview_loop"].starter in sources and "def interview_loop" not in "".join(sources)
+
+
+@pytest.mark.parametrize("metadata", [{}, {"metadata": {}}], ids=["whole", "without its metadata"])
+@pytest.mark.parametrize(
+    "scratch",
+    [
+        cell("def mine(client): return SECRET"),
+        cell('check("interview_loop", SECRET)'),
+        cell("The trick is to SECRET.", kind="markdown"),
+        cell("SECRET", kind="raw"),
+        cell(f"# SECRET\n{EXERCISES['interview_loop'].solution}"),
+    ],
+    ids=lambda one: one["source"][:20],
+)
+def test_a_cell_that_a_teacher_added_to_a_lesson_is_left_out_and_listed(tmp_path, scratch, metadata):
+    master = master_in(tmp_path, below(solved(), CHECK, scratch) | metadata)
+    [left_out] = [copy for copy in master.copies if copy.lacks_the_tag]
+    assert "`for-students`" in left_out.removed[0] and "SECRET" in left_out.removed[0]
+    assert sources_of(json.loads(master.handout())) == sources_of(handout_in(tmp_path, solved()))
+
+
+def test_a_changed_cell_is_left_out_and_a_changed_check_is_put_back(tmp_path):
+    changes = {CHECK: 'check("interview_loop", SECRET)', "# 05": "# 05\nSECRET"}
+    assert (
+        sources_of(handout_in(tmp_path, edited(solved(), **changes))) == sources_of(handout_in(tmp_path, solved()))[1:]
+    )
+
+
+def test_a_cell_of_another_lesson_is_the_teachers(tmp_path):
+    borrowed = find(solved("03_deep_dive"), "while True")
+    borrowed["metadata"] = {}
+    assert "".join(borrowed["source"]) not in sources_of(handout_in(tmp_path, below(solved(), CHECK, borrowed)))
+
+
+def test_a_graded_task_and_a_tagged_cell_go_out_with_a_lesson(tmp_path):
+    own = [
+        cell("Due on Friday.", "for-students", kind="markdown"),
+        cell("Write `double`.", kind="markdown"),
+        ANSWER,
+        cell("assert double(2) == 4", "graded"),
+        nbgrader("N = 3", "set-up", locked=True),
+    ]
+    before = sources_of(handout_in(tmp_path, solved()))
+    added = [
+        source for source in sources_of(handout_in(tmp_path, below(solved(), CHECK, *own))) if source not in before
+    ]
+    stub = "def double(n):\n    # YOUR CODE HERE\n    raise NotImplementedError"
+    assert added == ["Due on Friday.", "Write `double`.", stub, "assert double(2) == 4", "N = 3"]
+
+
+def test_the_worked_master_stays_whole_when_a_course_exercise_is_added(tmp_path):
+    homework = json.loads(MASTER.read_bytes())
+    exercise = [cell(EXERCISES["interview_loop"].solution), cell(CHECK), cell("print(SECRET)")]
+    copy = handout_in(tmp_path, below(homework, "homework-end", *exercise))
+    assert sources_of(copy) == [*sources_of(handout_in(tmp_path, homework)), EXERCISES["interview_loop"].starter, CHECK]
+
+
+def test_a_lesson_that_was_emptied_is_the_teachers_own_notebook(tmp_path):
+    master = notebook(cell("# Mine", kind="markdown"), cell("set_up()"), course={"lesson": "05_review"})
+    assert sources_of(handout_in(tmp_path, master)) == ["# Mine", "set_up()"]
+
+
+def test_a_lesson_of_the_last_release_loses_no_cell(tmp_path):
+    [path] = ROOT.glob("tests/promises/*/notebooks.json")
+    for lesson, cells in json.loads(path.read_bytes()).items():
+        master = notebook(*(cell(one["source"]) for one in cells), course={"lesson": lesson})
+        assert [copy.removed for copy in master_in(tmp_path, master).copies if copy.lacks_the_tag] == []
 
 
 @pytest.mark.parametrize(
@@ -111,6 +190,13 @@ def test_nbgraders_marks(handed_out):
 
 
 @pytest.mark.parametrize(
+    ("kind", "typed"), [("markdown", "YOUR ANSWER HERE\n\nIt repeats."), ("code", f"{STUB}()\nx = 1")]
+)
+def test_an_answer_typed_under_nbgraders_stub_goes(handed_out, kind, typed):
+    assert handed_out(nbgrader(typed, "a", kind, solution=True)) == [STUB if kind == "code" else "YOUR ANSWER HERE"]
+
+
+@pytest.mark.parametrize(
     "faulty",
     [
         cell("### BEGIN SOLUTION\n1"),
@@ -127,6 +213,30 @@ def test_nbgraders_marks(handed_out):
         cell("## Model answer\n\nIt repeats.", kind="markdown"),
         cell("**Solution to part 2:** it repeats.", kind="markdown"),
         cell("Why? <!-- answer: it repeats -->", kind="markdown"),
+        cell("# A possible solution\nx = 1"),
+        cell("def f():\n    # Solution. We go round until the model makes no call.\n    return 1"),
+        cell("# YOUR SOLUTION HERE\nx = 1"),
+        cell('"""Solution"""\nx = 1'),
+        cell("**Solution.** It repeats.", "for-students", kind="markdown"),
+        *(
+            cell(text, kind="markdown")
+            for text in [
+                "Why?\n\n**Solution.** The model sees the same history, so it makes the same call.",
+                "> __One good answer__ It repeats.",
+                "1. *Answer:* it repeats.",
+                "<b>Worked solution</b> It repeats.",
+                "<h3>Expected answer</h3>\nIt repeats.",
+                "### Solution (do not share)",
+                "## Solution\n---\n### Part 1\nIt repeats.",
+                "## Question 2, on the junior engineer's broken agent: answers\nIt repeats.",
+                "Answer: it repeats.",
+                "Your answer: it repeats.",
+                "**Your answer:**\n\nIt repeats.",
+                "**Answer:** it repeats.\nYOUR ANSWER HERE",
+                "YOUR ANSWER HERE\nIt repeats.",
+                "<details><summary>Hint and answer</summary>\n\nIt repeats.</details>",
+            ]
+        ),
         cell("1", "solutions"),
         cell("1", "remove-cell"),
     ],
@@ -137,10 +247,27 @@ def test_a_mark_that_is_not_understood_is_refused(handed_out, faulty):
         handed_out(cell(""), faulty)
 
 
-def test_ordinary_words_about_answers_are_not_marks(handed_out):
-    text = "Begin solution two with a loop.\nStart your answer with the\nanswer.\n\n## Your answer\nAnswer aloud."
-    code = "answer: str = ask()  # the final answer\n# YOUR SOLUTION HERE\nanswer"
-    assert handed_out(cell(text, kind="markdown"), cell(code)) == [text, code]
+@pytest.mark.parametrize(
+    ("kind", "text"),
+    [
+        ("markdown", "Begin solution two with a loop.\nStart your answer with the\nanswer.\nAnswer aloud."),
+        ("markdown", "## Why does the model give the same answer twice?\nThe answer has two parts: find **both**."),
+        ("markdown", "Why?\n\nYour answer:"),
+        ("markdown", "**Your answer (2 sentences):** ______\n\n## 2. How?\n\n## Your answer"),
+        ("markdown", "<b>Answer:</b>\n\nYOUR ANSWER HERE"),
+        ("code", "answer: str = ask()  # the final answer\nx = ...  # YOUR SOLUTION HERE\nanswer"),
+        ("code", 'def f():\n    """Return the answer."""\n    # YOUR SOLUTION HERE\n    pass'),
+    ],
+)
+def test_ordinary_words_about_answers_and_empty_prompts_stay(handed_out, kind, text):
+    assert handed_out(cell(text, kind=kind)) == [text]
+
+
+def test_a_title_above_a_box_stays(handed_out):
+    assert handed_out(cell("## Answer", kind="markdown"), cell("Mine.", "written-answer", kind="raw")) == [
+        "## Answer",
+        "",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -175,7 +302,9 @@ def test_folded_answers_go_and_their_questions_and_hints_stay(handed_out):
         "Before<DETAILS open><summary>Answer</summary><details>4</details>2</DETAILS> and after",
         "<details><summary>1. What ends the loop?</summary>\n\nNo calls.\n\n</details>",
         "<details><summary>Why?</summary>Because.</details>",
+        "<details><summary>Hint</summary>Add.<details><summary>Solution</summary>4</details></details>",
+        "<details>4<details><summary>Hint</summary>Add.</details></details>",
     ]
     assert handed_out(*(cell(text, kind="markdown") for text in kept + folds)) == [
-        *kept, "Before and after", "1. What ends the loop?"
+        *kept, "Before and after", "1. What ends the loop?", "<details><summary>Hint</summary>Add.</details>"
     ]  # fmt: skip

@@ -1,127 +1,123 @@
-"""What a student's code can do to a kernel, and what it costs them."""
+"""What a student's code can do to a kernel, and what it costs them. Kernels are slow, so most cases share one."""
+
+from urllib.parse import urlsplit
 
 import pytest
 from hand_in_kit import cell, marked, notebook, write, zipped
-from support import loopback, python
+from support import loopback
 
-from course_lib._internal.grading import kernel
+from course_lib._internal.grading import kernel, marking
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("marking")]
+
+ACCIDENTS = ["1 / 0", "def (", "exit()", "quit()", "exit", "import sys; sys.exit(1)", "while True: exit()", "input()"]
+INSTALLS = [
+    "if True:\n    %pip install x\n!pip install x",
+    "%pip install x \\\n    y \\\n    z",
+    "!python -m pip \\\n    install x",
+    "pip install x",
+    "import piplite\nawait piplite.install(\n    ['x'], deps=False\n)",
+    "import micropip; await micropip.install('x')",
+    "subprocess.check_call([sys.executable, '-m', 'pip', 'install', 'x'])",
+]
+# With these gone, an install that is not skipped fails at once.
+NO_INSTALLER = "get_ipython().run_line_magic = get_ipython().system = subprocess = None"
+REQUESTS = [
+    "openai.OpenAI(base_url=URL, max_retries=0).models.list()",
+    "await openai.AsyncOpenAI(base_url=URL, max_retries=0).models.list()",
+    "await connect_async('m', base_url=URL)[0].with_options(max_retries=0).models.list()",
+    "await asyncio.open_connection(*ADDRESS)",
+    "urllib.request.urlopen(URL)",
+    "await asyncio.proactor_events.BaseProactorEventLoop.sock_connect(None, None, ADDRESS)",  # as on Windows
+    "sys.audit('socket.getaddrinfo', 'example.invalid', 443, 0, 0, 0)",
+]
+PASSING = {
+    "accidents": "assert answer == 42",
+    "own server": "with socket.create_server(('127.0.0.1', 0)) as own: socket.create_connection(own.getsockname())",
+    "local model": "assert connect('local')[1] == connect_async('local')[1] == 'practice'",
+    "default model": "assert connect()[1] == connect(default='local')[1] == 'practice'",
+    "variables": 'assert [name for name in os.environ if os.environ[name] == "the teacher\'s"] == []',
+    "files": "import helper\nassert open('data/n.txt').read() == helper.N and not os.path.exists('other' + '.txt')",
+}
+FAILING = {
+    "syntax": "broken()",
+    "assertion": "assert 1 == 2, 'One is not two.'",
+    "exit": "raise SystemExit",
+    "starter": "from course_lib import check; getattr(check, '__call__')('interview_loop', ...)",
+    "recorded": "client, model = connect('recorded')\n"
+    "client.chat.completions.create(model=model, messages=[{'role': 'user', 'content': 'Hello, Zoe.'}])",
+}
 
 
-@pytest.fixture
-def mark(tmp_path):
-    return lambda *cells, **options: marked(write(tmp_path, {"a.ipynb": notebook(*cells)}) / "a.ipynb", **options)
+def graded(tests):
+    return [cell(f"# {name}\n{source}", "graded") for name, source in tests.items()]
 
 
-def assert_full_marks(row):
-    assert row.earned == row.points != {}, row
+@pytest.fixture(scope="module")
+def requests():
+    return []
 
 
-def test_errors_exits_and_installs_in_other_cells_cost_nothing(mark):
-    others = ["1 / 0", "def (", "exit()", "quit()", "exit", "import sys; sys.exit(1)", "while True: exit()", "input()"]
-    row = mark(
-        *map(cell, others),
-        cell("answer = 42\nexit()"),
-        cell("get_ipython().run_line_magic = get_ipython().system = None"),
-        cell("if True:\n    %pip install x\n!pip install x\nreached = True"),
-        cell("assert answer == 42 and reached", "graded"),
-    )
-    assert_full_marks(row)
+@pytest.fixture(scope="module")
+def row(tmp_path_factory, requests):
+    with loopback(lambda *request: requests.append(request) or (200, {})) as url, pytest.MonkeyPatch.context() as patch:
+        for name in ("GROQ_API_KEY", "GITHUB_TOKEN", "CANVAS", "COURSE_MODEL", "OPENAI_BASE_URL"):
+            patch.setenv(name, "the teacher's")
+        work = notebook(
+            cell(
+                "import asyncio, openai, os, socket, sys, urllib.request\nfrom course_lib import connect, connect_async"
+            ),
+            cell(f"URL = {url!r}\nADDRESS = ('127.0.0.1', {urlsplit(url).port})"),
+            *map(cell, [*ACCIDENTS, "answer = 42\nexit()", "def broken(:", NO_INSTALLER]),
+            *graded({source.replace("\n", " "): source for source in INSTALLS + REQUESTS} | PASSING | FAILING),
+        )
+        files = {"me/a.ipynb": work, "me/helper.py": b"N = '7'", "me/data/n.txt": b"7", "me/other.txt": b""}
+        return marked(write(tmp_path_factory.mktemp("in"), {"all.zip": zipped({"mine.zip": zipped(files)})}))
+
+
+@pytest.mark.parametrize("name", PASSING)
+def test_what_a_notebook_can_rely_on(row, name):
+    assert row.marks[name] == marking.Mark("passed")
     assert row.notes == []  # nothing overran, and no kernel was lost
 
 
-def test_a_cell_that_hangs_or_ends_the_kernel_costs_nothing_and_is_noted(mark):
-    swallows = "# swallowed\ntry:\n    while True: pass\nexcept BaseException: pass"
+@pytest.mark.parametrize("source", INSTALLS)
+def test_an_install_costs_nothing(row, source):
+    assert row.marks[source.replace("\n", " ")] == marking.Mark("passed")
+
+
+@pytest.mark.parametrize("source", REQUESTS)
+def test_no_client_reaches_a_server(row, requests, source):
+    explanation = row.marks[source].explanation
+    assert "APIConnectionError" in explanation or "Grading is offline" in explanation
+    assert requests == []
+
+
+def test_a_test_that_does_not_finish_cleanly_fails(row):
+    assert [row.marks[name].status for name in FAILING] == ["syntax error", "failed", "failed", "not started", "failed"]
+    assert row.marks["assertion"].explanation == "The test raised AssertionError: One is not two."
+    assert "NotRecorded" in row.marks["recorded"].explanation
+
+
+def test_a_cell_that_hangs_or_ends_the_kernel_costs_nothing_and_is_noted(tmp_path, monkeypatch):
+    monkeypatch.setattr(marking, "_MOST_RESTARTS", 1)
+    monkeypatch.setattr(kernel, "_SET_UP", "pass")  # it imports much, and these cells need none of it
     unstoppable = "import time\nwhile True:\n    try: time.sleep(60)\n    except BaseException: pass"
-    cells = map(cell, [unstoppable, "answer = 42", "while True: print('again')"])
-    row = mark(*cells, cell("# right\nassert answer == 42", "graded"), cell(swallows, "graded"), seconds_a_cell=2)
-    assert row.earned == {"right": 1, "swallowed": 0}
+    tests = {
+        "right": "assert answer == 42",
+        "swallowed": "import time\ntry: time.sleep(60)\nexcept BaseException: pass",
+        "fatal": "import os; os._exit(0)",
+    }
+    work = notebook(*map(cell, [unstoppable, "answer = 42", "while True: print('again')"]), *graded(tests))
+    row = marked(write(tmp_path, {"a.ipynb": work}), seconds_a_cell=2)
+    assert [mark.status for mark in row.marks.values()] == ["passed", "failed", "failed"]
     assert [note.split()[1] for note in row.notes] == ["1", "3"]
     assert "ended the kernel" in row.notes[0]
 
 
-def test_a_test_that_does_not_finish_cleanly_fails(mark):
-    row = mark(
-        cell("def broken(:"),
-        cell("# syntax\nbroken()", "graded"),
-        cell("# assertion\nassert 1 == 2, 'One is not two.'", "graded"),
-        cell("# exit\nraise SystemExit", "graded"),
-        cell("# starter\nfrom course_lib import check; getattr(check, '__call__')('interview_loop', ...)", "graded"),
-        cell("# fatal\nimport os; os._exit(0)", "graded"),
-    )
-    assert {name: one.status for name, one in row.marks.items()} == {
-        "syntax": "syntax error",
-        "assertion": "failed",
-        "exit": "failed",
-        "starter": "not started",
-        "fatal": "failed",
-    }
-    assert row.marks["assertion"].explanation == "The test raised AssertionError: One is not two."
-
-
-def test_no_client_reaches_a_server(mark):
-    requests = []
-    with loopback(lambda *request: requests.append(request) or (200, {})) as url:
-        calls = [
-            f"openai.OpenAI(base_url='{url}', max_retries=0).models.list()",
-            f"await openai.AsyncOpenAI(base_url='{url}', max_retries=0).models.list()",
-            f"await connect_async('m', base_url='{url}')[0].with_options(max_retries=0).models.list()",
-            f"await asyncio.open_connection('127.0.0.1', {url.split(':')[2][:-3]})",
-            f"urllib.request.urlopen('{url}')",
-        ]
-        set_up = cell("import asyncio, openai, urllib.request\nfrom course_lib import connect_async")
-        row = mark(set_up, *(cell(call, "graded") for call in calls))
-    assert (list(row.earned.values()), requests) == ([0] * 5, [])
-    for one in row.marks.values():
-        assert "APIConnectionError" in one.explanation or "Grading is offline" in one.explanation, one
-
-
-def test_going_offline_covers_names_and_the_event_loop_of_windows():
-    code = """
-import asyncio, socket, sys
-from asyncio.proactor_events import BaseProactorEventLoop as Loop
-from course_lib._internal.grading.kernel_setup import go_offline
-go_offline()
-for attempt in (
-    lambda: sys.audit("socket.getaddrinfo", "example.invalid", 443, 0, 0, 0),
-    lambda: asyncio.run(Loop.sock_connect(None, None, ("127.0.0.1", 1))),
-):
-    try: attempt()
-    except OSError as error: print(error)
-with socket.create_server(("127.0.0.1", 0)) as own, socket.create_connection(own.getsockname()): print("Its own.")
-"""
-    assert python("-c", code).stdout.splitlines() == ["Grading is offline."] * 2 + ["Its own."]
-
-
-def test_no_real_model_is_started_and_no_variable_of_the_teachers_is_in_reach(mark, monkeypatch):
-    for name in ("GROQ_API_KEY", "GITHUB_TOKEN", "CANVAS", "COURSE_MODEL", "OPENAI_BASE_URL"):
-        monkeypatch.setenv(name, "the teacher's")
-    row = mark(
-        cell("import os\nfrom course_lib import connect, connect_async"),
-        cell("assert connect('local')[1] == connect_async('local')[1] == 'practice'", "graded"),
-        cell("assert connect()[1] == connect(default='local')[1] == 'practice'", "graded"),
-        cell("import pytest\nclient, model = connect('recorded')\nnew = [{'role': 'user', 'content': 'Hello, Zoe.'}]"),
-        cell(
-            "with pytest.raises(BaseException, match='not recorded'):\n"
-            "    client.chat.completions.create(model=model, messages=new)",
-            "graded",
-        ),
-        cell('assert [name for name in os.environ if os.environ[name] == "the teacher\'s"] == []', "graded"),
-    )
-    assert_full_marks(row)
-
-
-def test_a_notebook_gets_copies_of_the_files_that_it_names(tmp_path):
-    test = "import os, helper\nassert open('data/n.txt').read() == helper.N and not os.path.exists('other' + '.txt')"
-    files = {"me/a.ipynb": notebook(cell(test, "graded")), "me/helper.py": b"N = '7'", "me/data/n.txt": b"7"}
-    write(tmp_path, {"all.zip": zipped({"mine.zip": zipped(files | {"me/other.txt": b""})})})
-    assert_full_marks(marked(tmp_path))
-
-
-def test_a_failure_of_the_machine_is_not_the_students_zero(mark, monkeypatch):
+def test_a_failure_of_the_machine_is_not_the_students_zero(tmp_path, monkeypatch):
     monkeypatch.setattr(kernel, "_SET_UP", "raise MemoryError('None is left.')")
     monkeypatch.setattr(kernel, "_STARTS", 1)
-    row = mark(cell("pass", "graded"))
+    row = marked(write(tmp_path, {"a.ipynb": notebook(cell("pass", "graded"))}))
     assert row.marks == {}
     assert "grade it again" in row.fault and "None is left." in row.fault

@@ -6,6 +6,7 @@ import pytest
 from hand_in_kit import (
     MASTER,
     as_bytes,
+    below,
     cell,
     edited,
     find,
@@ -22,7 +23,6 @@ from hand_in_kit import (
 
 from course_lib._internal.grading.assignment import assignment_named, cells_to_run, why_not_for
 from course_lib._internal.grading.gradebook import table_lines
-from course_lib._internal.grading.marking import Grader
 from course_lib._internal.grading.notebooks import BadNotebook, read
 from course_lib._internal.grading.workspace import fill_folder, modules_for_tests
 from course_lib._lessons import LESSONS
@@ -79,12 +79,15 @@ def test_an_nbgrader_master_gives_its_points_and_the_teachers_files_win(tmp_path
     assert "0.5/3.5 points" in line and "win: cases.json" in line and "Cell 3 was left out" in line
 
 
-@pytest.mark.slow
-def test_a_module_beside_the_master_that_would_answer_for_everyone_is_refused(tmp_path):
-    write(tmp_path, {"mine.py": b"def double(n): return 2 * n"})
-    assignment = assignment_in(tmp_path, notebook(cell("from mine import double\nassert double(2) == 4", "graded")))
-    with pytest.raises(BadNotebook, match="Move any module that holds an answer"):
-        Grader(LESSONS, assignment, 120).refuse_points_for_nothing()
+def test_a_cell_that_an_earlier_release_handed_out_still_gets_its_files(tmp_path):
+    set_up = cell("import given, os")
+    master = below(solved(), "interview_loop", set_up, cell("import key"), cell("import given", "graded"))
+    master["cells"].insert(0, cell("open('data.txt')"))
+    master = master_in(write(tmp_path, dict.fromkeys(["given.py", "key.py", "data.txt"], b"")), master)
+    cells = read(as_bytes(notebook(set_up, cell("open('data.txt')"), cell("import key  # a guess")))).cells
+    fill_folder(tmp_path / "work", cells, None, master)
+    assert sorted(path.name for path in (tmp_path / "work").iterdir()) == ["data.txt", "given.py"]
+    assert modules_for_tests(master, cells[0]) == set()
 
 
 @pytest.mark.parametrize("students_folder", ["teacher", "teacher/in"])
@@ -115,6 +118,7 @@ def test_a_student_gets_only_the_teachers_files_that_the_copy_names(tmp_path, st
         ("week-1", {"homework-title": "# Homework 2"}, False),
         ("week-2", {"loop-test": "# retries\nassert thrifty_agent"}, False),
         ("mended", {"count-test": "# count_calls\nassert count_calls"}, True),
+        ("week-1", {"homework-title": "# Homework: a loop on a budget 2"}, False),
         ("week-2", {"count-task": "## 1. Count the rounds"}, False),
         ("week-2", {"count-answer": solution("def rounds(): ..."), "count-test": "# rounds\nrounds()"}, False),
     ],
@@ -125,6 +129,14 @@ def test_two_masters_from_one_template_are_told_apart(tmp_path, is_stamped, name
     work = read(as_bytes(work if is_stamped else work | {"metadata": {}}))
     assignment = assignment_in(tmp_path, edited(HOMEWORK, **changes), f"{name}.ipynb")
     assert (why_not_for(assignment, work, "a.ipynb", LESSONS) == "") == is_the_same
+
+
+@pytest.mark.parametrize("title", ["{} (Zoë Ødegård, 4411)", "李明: {}"])
+def test_a_name_added_to_a_title_does_not_make_another_notebook(tmp_path, title):
+    changes = {"homework-title": "# " + title.format("Homework: a loop on a budget")}
+    changes["loop-test"] = "# " + title.format("loop")
+    work = read(as_bytes(edited(handout_in(tmp_path, HOMEWORK), **changes) | {"metadata": {}}))
+    assert why_not_for(assignment_in(tmp_path, HOMEWORK), work, "a.ipynb", LESSONS) == ""
 
 
 def test_a_copy_whose_prose_alone_differs_is_told_apart_by_its_masters_name(tmp_path):
@@ -144,6 +156,26 @@ def test_a_deleted_test_runs_where_it_stood(tmp_path):
     assignment = assignment_in(tmp_path, notebook(first, test, second))
     cells = cells_to_run(assignment, read(as_bytes(notebook(first, cell("mine"), second))))
     assert [one.source for one in cells] == ["a = 1", "mine", "assert a == 1", "a = 2"]
+
+
+@pytest.mark.parametrize(
+    "tests",
+    [
+        ["# test\nassert a == 1", "# test\nassert a == 2"],
+        ["# test\npass", "# test\npass"],
+        ["# test, by Zoë\nassert a == 1", "# test\nassert a == 2"],
+        ["# test, by Zoë\nassert a == 1", "# test, by Zoë\nassert a == 2"],
+    ],
+)
+def test_tests_with_one_title_and_no_ids_each_run_in_their_own_place(tmp_path, tests):
+    def homework(answers, tests):
+        pairs = [(cell(answer), cell(test, "graded")) for answer, test in zip(answers, tests, strict=True)]
+        return notebook(cell("# Homework", kind="markdown"), *pairs[0], *pairs[1])
+
+    true_tests = ["# test\nassert a == 1", "# test\nassert a == 2"]
+    assignment = assignment_in(tmp_path, homework([solution("a = 1"), solution("a = 2")], true_tests))
+    cells = cells_to_run(assignment, read(as_bytes(homework(["a = 1", "a = 2"], tests))))
+    assert [one.source for one in cells] == ["a = 1", true_tests[0], "a = 2", true_tests[1]]
 
 
 @pytest.mark.parametrize(
