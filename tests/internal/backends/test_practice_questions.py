@@ -5,6 +5,7 @@ import json
 import pytest
 from support import user
 
+from course_lib import show
 from course_lib._internal.backends.practice import serve
 from course_lib._internal.history.messages import calls_of
 from course_lib._internal.history.wire import reply_of
@@ -177,7 +178,36 @@ def test_it_names_what_it_did_not_understand(question):
     calls, text = reply_to(question)
     assert calls == []
     assert DECLINED[question] in text.partition("did not understand")[2].partition('". ')[0]
-    assert "words of" in text and 'connect("local")' in text
+    assert 'connect("local")' in text
+    example = text.partition("This question works:\n")[2].splitlines()[0]
+    assert reply_to(example)[0]
+    assert "… more" not in show([{"role": "assistant", "content": text}])._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("question", "example"),
+    [
+        ("What is the weather in Celsius?", "What is the weather in Tokyo?"),
+        ("What is the temperature in fahrenheit?", "What is the weather in Tokyo?"),
+        ("How many letters are in my name?", 'Count letters with word "Ada".'),
+        ("Convert 5 dollars to yen for my mother", "Convert 3 dollars to yen."),
+        ("Who wrote Hamlet?", "What is the weather in Tokyo?"),
+    ],
+)
+def test_it_does_not_guess_and_offers_a_question_for_the_nearest_tool(question, example):
+    tools = [*TOOLS[:3], tool("count_letters", "Count the letters in a word.", word="string")]
+    calls, text = reply_to(question, tools)
+    assert (calls, text.splitlines()[1]) == ([], example)
+
+
+def test_a_unit_is_a_value_for_a_parameter_that_takes_one():
+    tools = [tool("get_temperature", "Get the temperature.", unit="string")]
+    assert reply_to("What is the temperature in Celsius?", tools)[0] == [("get_temperature", "Celsius")]
+
+
+def test_no_question_is_offered_where_none_would_work():
+    text = reply_to("Save it all somewhere", [tool("save", "Save data.", data="object")])[1]
+    assert "This question works" not in text and 'connect("local")' in text
 
 
 @pytest.mark.parametrize("words", ["unless it snows", "but only tomorrow", "17 times", "without delay"])

@@ -39,7 +39,8 @@ def _clauses(tokens: list[Token], tools: list[Tool]) -> list[list[Token]]:
 
 def _best(tokens: list[Token], tools: list[Tool], is_forced: bool) -> Reading | None:
     def rank(reading: Reading) -> tuple[int, ...]:
-        said, named = reading.said, stems_in(reading.tool.name)
+        said = reading.said
+        named = stems_in(reading.tool.name)
         return bool(reading.unknown), -len(said & named), len([*reading.unknown, *reading.missing]), len(named - said)
 
     stems = {word for token in tokens for word in token.stems}
@@ -53,7 +54,8 @@ def _best(tokens: list[Token], tools: list[Tool], is_forced: bool) -> Reading | 
 
 def _is_asked_for(reading: Reading) -> bool:
     """A lookup needs one of its words. Any other tool may change something, so it needs its verb."""
-    tool, said = reading.tool, reading.said
+    tool = reading.tool
+    said = reading.said
     if tool.is_harmless or tool.of_kind("expression"):
         return bool(said & tool.topics or any(own.kind == "expression" for own in reading.values))
     if not tool.acts:

@@ -21,7 +21,7 @@ _WORTH_A_RETRY = re.compile(r"try again|timed? ?out|temporar|JSON", re.IGNORECAS
 def decide(prompt: Prompt) -> Reply:
     question = prompt.questions[-1] if prompt.questions else ""
     if len(question) > LONGEST_QUESTION:
-        return Reply(sentences.TOO_LONG.format(LONGEST_QUESTION))
+        return Reply(sentences.hand_over(sentences.TOO_LONG.format(LONGEST_QUESTION), None, prompt.tools))
     tools = [tool for tool in prompt.tools if prompt.forced_name in (None, tool.name) and prompt.choice != "none"]
     is_forced = bool(prompt.forced_name or prompt.choice == "required")
     readings = _understood(prompt.questions[-4:], tools) or readings_of(tokens_of(question), tools, is_forced)
@@ -34,7 +34,9 @@ def decide(prompt: Prompt) -> Reply:
         calls = (plan.answered or [(tool.name, "{}") for tool in tools if not tool.parameters])[:1]
     if calls:
         return Reply(calls=tuple(calls[: MOST_CALLS if prompt.parallel else 1]))
-    remarks = [sentences.decline(unclear)] if unclear else [sentences.ask_for(*pair) for pair in plan.missing[:1]]
+    remarks = [sentences.ask_for(*pair) for pair in plan.missing[:1]]
+    if unclear:
+        remarks = [sentences.decline(unclear, tools)]
     said = " ".join([sentences.report(prompt.observations, plan.results), *remarks]).strip()
     return Reply(said or sentences.without_tools(question, tools))
 
@@ -43,7 +45,8 @@ def _understood(questions: list[str], tools: list[Tool]) -> list[Reading]:
     """ "And in Paris?" continues the question before it, and so does "Paris" when a value was asked for."""
     readings: list[Reading] = []
     for question in questions:
-        last, tokens = readings[-1:], tokens_of(question[:LONGEST_QUESTION])
+        last = readings[-1:]
+        tokens = tokens_of(question[:LONGEST_QUESTION])
         readings = readings_of(tokens, tools)
         if last and not (readings or last[0].unknown) and (last[0].missing or _FOLLOW_UP.match(question)):
             reply = Reading(tokens, last[0].tool, is_reply=True)
@@ -58,7 +61,8 @@ class Plan:
     """The calls that a question needs, sorted into those that have a result and those that are due."""
 
     def __init__(self, prompt: Prompt, tools: list[Tool]) -> None:
-        self.prompt, self.tools = prompt, tools
+        self.prompt = prompt
+        self.tools = tools
         self.calls: list[tuple[str, str]] = []
         self.answered: list[tuple[str, str]] = []
         self.results: list[Observation] = []

@@ -10,7 +10,7 @@ from typing import Any
 from ...history.messages import Call, calls_of, looks_like_error, text_of
 from ...history.wire import history_of
 from ...json_data import Json, dig, listed, parse_json
-from .words import FILLER, stem, stems_in, words_in
+from .words import FILLER, UNITS, stem, stems_in, words_in
 
 _LONGEST_LITERAL = 20_000
 LOOKUP_VERBS = set("get fetch find lookup look read check list current".split())
@@ -34,8 +34,10 @@ class Parameter:
     def __init__(self, name: str, schema: Any, root: Json) -> None:
         variants = [_resolved(variant, root) for variant in listed(dig(schema, "anyOf")) or [schema]]
         main = next((variant for variant in variants if _types(variant) != ["null"]), {})
-        self.name, self.description = name, str(dig(schema, "description") or "")
-        self.words, self.stems = set(words_in(name)), stems_in(f"{name} {_first_sentence(self.description)}")
+        self.name = name
+        self.description = str(dig(schema, "description") or "")
+        self.words = set(words_in(name))
+        self.stems = stems_in(f"{name} {_first_sentence(self.description)}")
         self.is_list = "array" in _types(main)
         self.is_always_sent = name in listed(root.get("required"))
         self.is_required = self.is_always_sent and not any("null" in _types(variant) for variant in variants)
@@ -59,7 +61,8 @@ class Tool:
         self.name: str = definition["name"]
         self.description = _first_sentence(definition.get("description") or "")  # the rest often says when not to call
         self.parameters = [Parameter(name, found, schema) for name, found in schema.get("properties", {}).items()]
-        named, described = words_in(self.name), words_in(self.description)
+        named = words_in(self.name)
+        described = words_in(self.description)
         self.stems = stems_in(f"{self.name} {self.description}").union(*(own.stems for own in self.parameters))
         # A word that only describes a parameter, such as "city", does not point to the tool.
         only_parameters = stems_in(" ".join(own.name for own in self.parameters)) | {"user", "given", "two"}
@@ -70,6 +73,7 @@ class Tool:
         self.acts = not self.is_harmless and bool(verbs & _ACTIONS or any("id" in own.words for own in self.parameters))
         sources = re.findall(r"(\w+) (?:in)?to ", " ".join([*named, ".", *described]))  # the "km" of `km_to_miles`
         self.sources = set(map(stem, sources)) - {"convert"}
+        self.units = {unit for subject in UNITS if stems_in(subject) & self.topics for unit in UNITS[subject].split()}
 
     def of_kind(self, *kinds: str) -> list[Parameter]:
         return [parameter for parameter in self.parameters if parameter.kind in kinds]
@@ -128,9 +132,12 @@ class Prompt:
         for message in history_of(request):
             if dig(message, "role") == "user":
                 self.questions.append(text_of(message))
-                self.earlier, self.observations, self.rounds = self.observations, [], 0
+                self.earlier = self.observations
+                self.observations = []
+                self.rounds = 0
             elif calls := calls_of(message):
-                waiting, is_new_round = {str(call.id): call for call in calls}, True
+                waiting = {str(call.id): call for call in calls}
+                is_new_round = True
             elif call := waiting.get(str(dig(message, "tool_call_id"))):
                 self.observations.append(Observation(str(call.name), parse_json(call.arguments), text_of(message)))
                 self.rounds += is_new_round

@@ -19,7 +19,9 @@ class Reading:
     """What one clause gives one tool. `is_reply` says that the clause may be nothing but a value."""
 
     def __init__(self, tokens: list[Token], tool: Tool, is_reply: bool = False) -> None:
-        self.tokens, self.tool, self.is_reply = tokens, tool, is_reply
+        self.tokens = tokens
+        self.tool = tool
+        self.is_reply = is_reply
         self.values: dict[Parameter, list[Any]] = {}  # several values for one parameter mean several calls
         self._spans: dict[Parameter, list[range]] = {}
         self._used: set[int] = set()
@@ -45,7 +47,10 @@ class Reading:
 
     def _text(self, span: range | list[int]) -> str:
         tokens = [self.tokens[at] for at in span]
-        return tokens[0].text + "".join(" " * (b.start - a.start - len(a.text)) + b.text for a, b in pairwise(tokens))
+        text = tokens[0].text
+        for token in tokens[1:]:
+            text = text.ljust(token.start - tokens[0].start) + token.text
+        return text
 
     def _is_accounted_for(self, at: int) -> bool:
         token = self.tokens[at]
@@ -68,7 +73,8 @@ class Reading:
         before = self._before(at)
         role = "from" if before.kind == "number" else {"into": "to", "in": "to"}.get(before.word, before.word)
         places = [own for own in parameters if own.kind == "place" and before.word in ("in", "at", "near")]
-        named = [own for own in parameters if own.words & _ROLES.get(role, set()) or before.stems & stems_in(own.name)]
+        role_words = _ROLES.get(role, set())
+        named = [own for own in parameters if own.words & role_words or before.stems & stems_in(own.name)]
         return places or named
 
     def _read_expression(self) -> None:
@@ -78,13 +84,19 @@ class Reading:
 
     def _read_fixed_form(self, at: int) -> None:
         """An option of an enum, a switch, or a value with a form of its own, such as a date."""
-        found = {own: match for own in self.tool.parameters if at not in self._used and (match := self._match(own, at))}
+        if at in self._used:
+            return
+        found = {}
+        for parameter in self.tool.parameters:
+            if match := self._match(parameter, at):
+                found[parameter] = match
         without_role = [own for own in found if not own.words & (_ROLES["from"] | _ROLES["to"]) or len(found) == 1]
         if candidates := self._labelled(list(found), at) or without_role:
             self._take(candidates, *found[candidates[0]])
 
     def _match(self, parameter: Parameter, at: int) -> tuple[Any, range] | None:
-        token, one = self.tokens[at], range(at, at + 1)
+        token = self.tokens[at]
+        one = range(at, at + 1)
         for option in sorted(parameter.options, key=lambda option: -len(str(option))):
             wanted = [stem(word) for word in words_in(str(option))]
             if wanted and [stem(other.word) for other in self.tokens[at : at + len(wanted)]] == wanted:
@@ -121,7 +133,9 @@ class Reading:
             if noun.is_filler or noun.kind == "number":
                 continue
             named = [own for own in parameters if noun.stems & stems_in(own.name)]
-            if named := named or [own for own in parameters if noun.stems & own.stems and noun is unit]:
+            if not named and noun is unit:
+                named = [own for own in parameters if noun.stems & own.stems]
+            if named:
                 return named
             if noun.stems & self.tool.sources or (noun is label and [own.name for own in parameters] == ["id"]):
                 return parameters
@@ -147,7 +161,8 @@ class Reading:
         for at, token in enumerate(self.tokens):
             if at in self._used or token.is_filler or token.word in RESERVED or token.kind in ("number", "mark"):
                 continue
-            last, is_capital = self._token(at - 1), token.text[0].isupper()
+            last = self._token(at - 1)
+            is_capital = token.text[0].isupper()
             follows = bool(spans) and spans[-1].stop == at and token.kind == last.kind == "word"
             is_alike = last.text[:1].isupper() == is_capital or bool({token.word, last.word} & _NAME_LINKS)
             is_known = token.kind == "word" and self._is_accounted_for(at)
@@ -158,7 +173,8 @@ class Reading:
         return spans
 
     def _take_name(self, candidates: list[Parameter], span: range) -> None:
-        first, text = self.tokens[span[0]], re.sub(r"['’]s$", "", self._text(span))
+        first = self.tokens[span[0]]
+        text = re.sub(r"['’]s$", "", self._text(span))
         is_place = [own.kind for own in candidates] == ["place"]
         if first.kind == "quoted":
             self._take(candidates, first.text[1:-1], span)
@@ -168,7 +184,13 @@ class Reading:
             self._take(candidates, text.title() if is_place and text.islower() else text, span)
 
     def _is_clearly_a_value(self, parameter: Parameter, span: range) -> bool:
-        first, before, after = self.tokens[span[0]], self._token(span[0] - 1), self._token(span.stop)
+        first = self.tokens[span[0]]
+        before = self._token(span[0] - 1)
+        after = self._token(span.stop)
+        if before.word in ("my", "your"):  # "my name" points to a value, and does not give it
+            return False
+        if first.word in self.tool.units and not parameter.stems & {"unit", "scal"}:
+            return False
         others = [token for at, token in enumerate(self.tokens) if at not in span and token.kind != "mark"]
         is_bare = len(others) == (0 if self.is_reply else 1)  # "Tokyo weather", or "Tokyo" when we have asked
         is_opening = before.word in ("", ".", "?", "!")
@@ -189,9 +211,11 @@ class Reading:
         """ "Oslo and Lima" is a list. "Paris, Texas" may be one place, and two lists could be paired in any way."""
         lists = [spans for spans in self._spans.values() if len(spans) > 1]
         for spans in lists:
-            gaps = [{self.tokens[at].word for at in range(a.stop, b.start)} & JOINERS for a, b in pairwise(spans)]
+            between = [self.tokens[one.stop : other.start] for one, other in pairwise(spans)]
+            gaps = [JOINERS.intersection(token.word for token in tokens) for tokens in between]
             ends_well = gaps[-1] != {","} or (len(gaps) > 1 and all(gap == {","} for gap in gaps))
-            if not (all(gaps) and ends_well and len(lists) == 1 and (self.tool.is_harmless or "or" not in gaps[-1])):
+            is_a_choice = "or" in gaps[-1] and not self.tool.is_harmless
+            if not all(gaps) or not ends_well or len(lists) > 1 or is_a_choice:
                 self._used.difference_update(*spans)
 
 

@@ -4,12 +4,13 @@ import re
 from typing import Any
 
 from ...wording import in_words, shorten
+from .example import example_for
 from .prompt import LOOKUP_VERBS, Observation, Parameter, Tool
 from .reading import Reading
 from .words import tokens_of, words_in
 
-TOO_LONG = "I am a rule-based practice model, and I read questions of up to {:,} characters. Please ask a shorter one."
-TRY_LOCAL = 'I am only rules that match words. For a real model that reads them, use connect("local").'
+TOO_LONG = "I read questions of up to {:,} characters. Please ask a shorter one."
+TRY_LOCAL = 'I am only rules that match words. Granite 350M is a real model, and takes any question: connect("local").'
 _SMALL_TALK = {
     r"^\W*(thanks|thank you|cheers)\b[^?]*$": "You are welcome.",
     r"\b(good)?bye\b|see you": "Goodbye.",
@@ -18,6 +19,7 @@ _SMALL_TALK = {
 }
 _UNITS = {"c": " °C", "f": " °F", "km": " km", "kg": " kg", "usd": " USD", "eur": " EUR", "pct": "%", "kmh": " km/h"}
 _MOST_ITEMS = 12
+_MOST_WORDS = 6
 
 
 def small_talk(question: str) -> str:
@@ -33,21 +35,23 @@ def without_tools(question: str, tools: list[Tool]) -> str:
     known = {word for tool in tools for word in tool.stems}
     strange = [token.text for token in tokens_of(question) if not (token.is_filler or token.stems & known)]
     reason = f"I did not understand {_quoted(strange)}" if strange else "I cannot tell which tool you want me to call"
-    return f"I cannot know that: {reason}. Start with the words of a tool's name. I can ask for {names}. {TRY_LOCAL}"
+    return hand_over(f"I cannot know that: {reason}.", None, tools)
 
 
-def decline(reading: Reading) -> str:
-    tool = reading.tool
-    example = shorten(tool.description or " ".join(words_in(tool.name)), 120)
-    needed = in_words([own.name for own in tool.parameters if own.is_required][:_MOST_ITEMS])
-    values = f", and give its {needed}" if needed else ""
-    quotes = " Put a name or a text in quotes." if tool.of_kind("name", "place", "text") else ""
-    advice = f'Use only the words of that tool ("{example}"){values}.{quotes}'
-    return f"I did not call {tool.name}, because I did not understand {_quoted(reading.unknown)}. {advice} {TRY_LOCAL}"
+def decline(reading: Reading, tools: list[Tool]) -> str:
+    reason = f"I did not call {reading.tool.name}, because I did not understand {_quoted(reading.unknown)}."
+    return hand_over(reason, reading.tool, tools)
+
+
+def hand_over(reason: str, nearest: Tool | None, tools: list[Tool]) -> str:
+    """The question has a line to itself, so that it is easy to copy."""
+    example = example_for(nearest, tools)
+    offer = f" This question works:\n{example}" if example else ""
+    return f"{reason}{offer}\n{TRY_LOCAL}"
 
 
 def _quoted(words: list[str]) -> str:
-    return in_words([f'"{shorten(word)}"' for word in list(dict.fromkeys(words))[:_MOST_ITEMS]])
+    return in_words([f'"{shorten(word, 30)}"' for word in list(dict.fromkeys(words))[:_MOST_WORDS]])
 
 
 def ask_for(tool: Tool, parameter: Parameter) -> str:

@@ -57,6 +57,14 @@ _SYNONYMS = {
     "side": "sided",
     "count": "many",
 }
+# The subject of a tool -> the units in which it is measured. "In Celsius" stands where a place would, and is none.
+UNITS = {
+    "weather temperature forecast": "c f celsius centigrade fahrenheit kelvin metric imperial",
+    "distance length height speed": "km kilometres kilometers metres meters miles feet inches mph metric imperial",
+    "weight": "kg kilos kilograms grams pounds ounces",
+    "price cost": "dollars euros yen pounds cents usd eur gbp jpy",
+    "time duration": "seconds minutes hours days",
+}
 
 
 @dataclass(frozen=True)
