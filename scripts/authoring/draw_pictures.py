@@ -17,7 +17,8 @@ MARGIN = 30
 
 def on_both_pages(png: bytes) -> Image.Image:
     picture = Image.open(BytesIO(png))
-    width, height = picture.width + 2 * MARGIN, picture.height + 2 * MARGIN
+    width = picture.width + 2 * MARGIN
+    height = picture.height + 2 * MARGIN
     sheet = Image.new("RGB", (width, 2 * height), "white")
     sheet.paste("#111111", (0, height, width, 2 * height))
     for top in (0, height):

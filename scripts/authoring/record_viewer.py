@@ -23,7 +23,8 @@ messages = [{"role": "user", "content": "What is the weather in Tokyo and Paris?
 with watch(client):
     run_agent(client, MODEL, messages, TOOLS, FUNCTIONS)"""
 STEPS = 6
-MILLISECONDS_A_STEP, MILLISECONDS_AT_THE_END = 1800, 4500
+MILLISECONDS_A_STEP = 1800
+MILLISECONDS_AT_THE_END = 4500
 
 
 def frames() -> list[Image.Image]:

@@ -47,10 +47,12 @@ def main() -> None:
     parser.add_argument("size", nargs="?", type=int, default=80, help="the number of hand-ins (default: 80)")
     size = parser.parse_args().size
     with tempfile.TemporaryDirectory() as temporary:
-        warm_up, folder = Path(temporary, "warm-up"), Path(temporary, "class")
+        warm_up = Path(temporary, "warm-up")
+        folder = Path(temporary, "class")
         seconds_to_grade(warm_up, write_class(warm_up, 1))
         scores = write_class(folder, size)
-        together, one_by_one = seconds_to_grade(folder, scores), seconds_to_grade(folder, scores, "--graded-jobs=1")
+        together = seconds_to_grade(folder, scores)
+        one_by_one = seconds_to_grade(folder, scores, "--graded-jobs=1")
     ratio = together / one_by_one
     print("| Work | Time | One by one | Ratio | Target |\n|---|--:|--:|--:|--:|")
     work = f"grading {size} hand-ins of {LESSON}, on {os.cpu_count()} cores"

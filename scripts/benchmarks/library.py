@@ -110,16 +110,19 @@ def loop_times(url: str, rounds: int, kind: str, watched: bool) -> tuple[float, 
     loop: Callable[[], Any]
     if kind == "async":
         # A kernel's own event loop is busy running this cell, so the requests get one in another thread.
-        events, thread = asyncio.new_event_loop(), ThreadPoolExecutor(1)
+        events = asyncio.new_event_loop()
+        thread = ThreadPoolExecutor(1)
 
         def finish(client: AsyncOpenAI) -> None:
             thread.submit(events.run_until_complete, bare_async_loop(client)).result()
 
         client = AsyncOpenAI(**settings)
-        loop, bare = partial(finish, client), partial(finish, AsyncOpenAI(**settings))
+        loop = partial(finish, client)
+        bare = partial(finish, AsyncOpenAI(**settings))
     else:
         client = OpenAI(**settings) if kind == "plain" else connect("m", max_requests=None, **settings)[0]
-        loop, bare = partial(course_loop, client, rounds), partial(bare_loop, OpenAI(**settings))
+        loop = partial(course_loop, client, rounds)
+        bare = partial(bare_loop, OpenAI(**settings))
 
     def work() -> None:
         with watch(client) if watched else nullcontext():

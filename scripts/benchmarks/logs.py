@@ -20,7 +20,8 @@ def history(number: int) -> list[dict[str, Any]]:
     """Every conversation opens with the same words, which makes them as hard as possible to tell apart."""
     messages: list[dict[str, Any]] = [{"role": "user", "content": "Where are my orders?"}]
     for step in range(3):
-        call_id, function = f"call_{number}_{step}", {"name": "get_order", "arguments": json.dumps({"id": step})}
+        call_id = f"call_{number}_{step}"
+        function = {"name": "get_order", "arguments": json.dumps({"id": step})}
         is_broken = step == 2 and number % BROKEN_EVERY == 0
         messages += [
             {"role": "assistant", "tool_calls": [{"id": call_id, "type": "function", "function": function}]},
@@ -60,7 +61,8 @@ def cost(path: Path, rows: Callable[[int], Iterator[Any]], size: int) -> tuple[f
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--size", type=int, default=1000, help="conversations in the small log, a multiple of 10")
-    size, ratios = parser.parse_args().size, []
+    size = parser.parse_args().size
+    ratios = []
     print("| Log | Conversations | File, MB | Seconds | Peak memory, MB |\n|---|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "log.jsonl")

@@ -53,6 +53,9 @@ def test_shift_enter_leaves_the_first_viewer_in_sight_and_its_buttons_stay_put(l
         press(cell, "Back")
         expect(cell.get_by_role("status")).to_contain_text(f"step {step} of 6")
         assert button(cell, "Back").bounding_box() == pytest.approx(place, abs=2)
+    for key, step in ("ArrowRight", 2), ("ArrowUp", 3), ("ArrowLeft", 2), ("ArrowDown", 1):
+        cell.get_by_role("slider").press(key)
+        expect(cell.get_by_role("status")).to_contain_text(f"step {step} of 6")
 
 
 def expect_legible_charts(lab):

@@ -11,15 +11,17 @@ from ..json_data import dig, parse_json, to_json
 from ..wording import counted, shorten
 from . import html
 from .html import GREY, MONO, RED, SMALL, Html, banner, bold, chip, clipped, div, fold, folded_text, listing, span, tint
-from .timeline import Card, Notice, RequestLine, Timing
+from .timeline import Card, Notice, Paused, RequestLine, Timing
 
-MOST_CALLS, MOST_FAULTS = 10, 3
+MOST_CALLS = 10
+MOST_FAULTS = 3
 _ROLE_COLOURS = {"user": html.BLUE, "assistant": html.ORANGE, "tool": html.GREEN}
 _PAIR_COLOURS = ("204,121,167", "86,180,233", "230,159,0", "148,103,189")
 
 
 def card_html(card: Card) -> Html:
-    parts, place = messages_in(card.message), card.place
+    parts = messages_in(card.message)
+    place = card.place
     role = shorten(dig(parts[0], "role"))  # that of Chat Completions, so that a result is green in every format
     colour = _ROLE_COLOURS.get(role, GREY)
     header = _json_fold(
@@ -53,14 +55,17 @@ def _body(message: Any, card: Card, unanswered: dict[str, int]) -> list[Html]:
         return [div("", folded_text(text_of(message)))]
     if dig(message, "role") is None or is_aside(message):
         return [div("", folded_text(to_json(message), MONO))]
-    content, calls = message.get("content"), calls_of(message)
+    content = message.get("content")
+    calls = calls_of(message)
     thinking = thinking_of(message)
     is_blank = bool(thinking) or content in (None, "") or (content == [] and bool(calls))
     text = text_of(message) or ("" if is_blank else to_json(content)) or str(message.get("refusal") or "")
     if message["role"] == "tool":
         return [div("", _pair_chip(message.get("tool_call_id"), card), " ", folded_text(text or "(empty)", MONO))]
-    lines = [fold(span(SMALL, "thinking"), listing(thinking))] if thinking else []
-    lines += [div("", folded_text(text or "(no content)"))] if text or not calls else []
+    lines = [fold(span(SMALL, "reasoning"), listing(thinking))] if thinking else []
+    if text or not calls:
+        room = 3 if message["role"] == "assistant" else 1  # the answer is what the reader came for
+        lines.append(div("", folded_text(text or "(no content)", room=room)))
     if (others := other_parts_of(message)) and (text_of(message) or thinking):
         lines.append(div(SMALL, f"also holds: {shorten(', '.join(map(str, others)), 200)}"))
     lines += [_call_line(call, card, unanswered.get(str(call.id))) for call in calls[:MOST_CALLS]]
@@ -138,6 +143,8 @@ def notice_html(notice: Notice) -> Html:
     words = listing(notice.server_words) if notice.server_words else ""
     words = fold("The server's own words", words) if words and notice.text else words
     colour, title = (RED, f"✗ {notice.title}") if notice.is_error else (GREY, notice.title)
+    if isinstance(notice, Paused):
+        colour = html.AMBER
     mark = title if notice.is_error else None
     return banner(colour, title, html.prose(clipped(notice.text)), words, step=notice.step, mark=mark)
 

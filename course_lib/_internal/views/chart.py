@@ -13,7 +13,8 @@ from ..wording import counted
 from .html import GREY, Html, bold, chip, columns, div, panel, spoken
 from .outputs import Live
 
-_BLUE, _ORANGE = "#0072b2", "#b84f00"
+_BLUE = "#0072b2"
+_ORANGE = "#b84f00"
 # The figure is narrow, with its plots one above the other, so that a narrow page need not shrink its type.
 _INCHES = (4.6, 3.4)
 _LOOK: Any = {"font.size": 11.5, "svg.fonttype": "none", "svg.hashsalt": "the same ids each time"}
@@ -24,7 +25,8 @@ def chart_svg(tokens: list[int]) -> bytes:
     from matplotlib.figure import Figure
     from matplotlib.ticker import MaxNLocator
 
-    svg, numbers = BytesIO(), range(1, len(tokens) + 1)
+    svg = BytesIO()
+    numbers = range(1, len(tokens) + 1)
     with rc_context(_LOOK):
         # A picture cannot follow the theme, so it brings its own white paper.
         figure = Figure(figsize=_INCHES, facecolor="white")

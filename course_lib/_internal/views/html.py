@@ -11,11 +11,16 @@ from typing import Any
 
 from ..keys import without_keys
 
-BLUE, ORANGE, GREEN, RED, GREY = "0,114,178", "213,94,0", "0,158,115", "220,50,60", "128,128,128"
+BLUE = "0,114,178"
+ORANGE = "213,94,0"
+GREEN = "0,158,115"
+RED = "220,50,60"
+GREY = "128,128,128"
 AMBER = "230,159,0"
 MONO = "font-family:Menlo,Consolas,monospace;font-size:0.9em;"
 SMALL = "font-size:0.85em;"
-FOLD_AFTER, FOLD_AFTER_LINES = 280, 6
+FOLD_AFTER = 280
+FOLD_AFTER_LINES = 6
 LONGEST_TEXT = 2000
 
 
@@ -44,7 +49,8 @@ def _escaped(text: str) -> str:
     return escape(without_keys(text).encode(errors="replace").decode(), quote=False) if text else ""
 
 
-div, span = partial(tag, "div"), partial(tag, "span")
+div = partial(tag, "div")
+span = partial(tag, "span")
 
 
 def bold(*children: str) -> Html:
@@ -96,7 +102,8 @@ def prose(text: str) -> Html:
 
 def clipped(text: str, limit: int = LONGEST_TEXT) -> str:
     """Both ends are kept, since a log or a traceback says what matters last."""
-    text, half = without_keys(text), limit // 2  # before the cut, which could leave half a key
+    text = without_keys(text)  # before the cut, which could leave half a key
+    half = limit // 2
     if len(text) <= limit:
         return text
     return f"{text[:half]}\n[{len(text) - 2 * half:,} more characters left out]\n{text[-half:]}"
@@ -111,10 +118,11 @@ def fold(summary: str, *children: str) -> Html:
     return tag("details", "margin:3px 0", tag("summary", "cursor:pointer;display:list-item", summary), *children)
 
 
-def folded_text(text: str, style: str = "") -> Html:
-    """Text in full if it is short. Otherwise its two ends, with more a click away."""
-    text, style = without_keys(text), f"white-space:pre-wrap;{style}"
-    if len(text) <= FOLD_AFTER and text.count("\n") < FOLD_AFTER_LINES:
+def folded_text(text: str, style: str = "", room: int = 1) -> Html:
+    """Text in full if it is short. Otherwise its two ends, with more a click away. `room` multiplies "short"."""
+    text = without_keys(text)
+    style = f"white-space:pre-wrap;{style}"
+    if len(text) <= room * FOLD_AFTER and text.count("\n") < room * FOLD_AFTER_LINES:
         return span(style, text)
     start = "\n".join(text[: FOLD_AFTER // 2].split("\n")[: FOLD_AFTER_LINES // 2])
     end = "\n".join(text[len(start) :].rstrip()[-FOLD_AFTER // 2 :].split("\n")[-FOLD_AFTER_LINES // 2 :])

@@ -33,7 +33,8 @@ class Live:
 
         # Every layout and style is a widget with a channel of its own, so sharing them makes the start quicker.
         head = _head()
-        self.layout, self._still_id = head.layout, ""
+        self.layout = head.layout
+        self._still_id = ""
         self._controls: Any = None
         self._picture = widgets.HTML(layout=self.layout, style=head.style)
         classes = ["loop-live", *css_class.split()]
@@ -63,7 +64,8 @@ class Live:
 
     def draw(self, *picture: str) -> None:
         with self._picture.hold_sync():
-            self._picture.value, self._picture.description = panel(*picture, framed=False), ""
+            self._picture.value = panel(*picture, framed=False)
+            self._picture.description = ""
 
     def keep(self, picture: Html, purpose: str = "", text: str = "") -> None:
         """Make this the picture that the notebook saves. The purpose is what running the cell is for: "To play"."""
@@ -73,7 +75,8 @@ class Live:
         advice = f"{purpose}, run the cells above and then this one." if purpose[-1:] not in "." else purpose
         note = div(f"{SMALL}margin-top:6px", bold("This is a saved picture. "), advice, css_class="loop-invitation")
         still = panel(_HEAD_OF_A_STILL, picture, note if purpose else "", css_class="loop-still")
-        is_update, self._still_id = bool(self._still_id), self._still_id or uuid4().hex
+        is_update = bool(self._still_id)
+        self._still_id = self._still_id or uuid4().hex
         publish_display_data(
             {"text/html": still, "text/plain": text or advice},
             transient={"display_id": self._still_id},

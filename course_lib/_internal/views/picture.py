@@ -8,7 +8,9 @@ from .cards import card_html, notice_html, request_html, timing_html
 from .html import BLUE, GREY, SMALL, Html, bold, chip, div, row, scrolling, span
 from .timeline import PHASES, Card, Item, Notice, RequestLine, Timeline, Timing
 
-FIRST_SHOWN, LAST_SHOWN, MARKED_SHOWN = 8, 32, 8
+FIRST_SHOWN = 8
+LAST_SHOWN = 32
+MARKED_SHOWN = 8
 NO_REQUEST = "No request was sent."
 
 

@@ -40,7 +40,9 @@ class App:
     """The state of the game. It guides the first run, and after one answer allows any order."""
 
     def __init__(self, client: openai.OpenAI, model: str, question: str) -> None:
-        self.client, self.model, self.question = client, model, question
+        self.client = client
+        self.model = model
+        self.question = question
         self.is_guided = True
         self.was_refused = False
         self._restart()
@@ -101,7 +103,9 @@ class App:
 
     def _take(self, reply: Any) -> None:
         asked_before = [(call.name, call.arguments) for call in self.calls]
-        self.reply, self.calls, self.runs = reply, calls_of(reply), 0
+        self.reply = reply
+        self.calls = calls_of(reply)
+        self.runs = 0
         if not self.calls:
             self.is_guided = False
             self.news = News(BLUE, "The model answers in text, so the loop ends:", text_of(reply))
@@ -163,7 +167,8 @@ class App:
 
 
 def play_the_app(client: openai.OpenAI, model: str, question: str = "What is the weather in Tokyo?") -> None:
-    app, live = App(client, model, question), Live("loop-game")
+    app = App(client, model, question)
+    live = Live("loop-game")
 
     def press(label: str) -> None:
         if label == ASK and label in app.allowed():
@@ -172,7 +177,8 @@ def play_the_app(client: openai.OpenAI, model: str, question: str = "What is the
         refresh()
 
     def refresh() -> None:
-        picture, guide = app.picture(), app.guide()
+        picture = app.picture()
+        guide = app.guide()
         live.draw(picture, div("", bold(guide)), html.spoken(f"{app.news.title} {html.clipped(app.news.text)} {guide}"))
         live.keep(picture, "To play")
         # Enabling comes first, so that the focus has the next button to move to.

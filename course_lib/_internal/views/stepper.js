@@ -117,7 +117,8 @@
     const controls = make("div", { className: "loop-controls" });
     controls.append(button("◀ Back", () => move(-1)), play, button("Next ▶", () => move(1)));
     controls.append(make("label", {}, place, slider), spoken);
-    controls.dataset.lmSuppressShortcuts = true; // Jupyter would take Enter and the arrow keys
+    // Jupyter would take Enter and the arrow keys. It looks for this mark on the focused element itself.
+    for (const part of [items, ...controls.querySelectorAll("button, input")]) part.dataset.lmSuppressShortcuts = true;
     if (!picture.closest(".loop-live")) spoken.role = "status"; // a widget has a status of its own
     items.after(controls);
     picture.dataset.hasControls = true;

@@ -53,7 +53,8 @@ def source_without(off: Collection[str]) -> str:
 
 
 def run_source(source: str) -> Run:
-    client, model = client_for(practice_backend(), _REQUESTS), PRACTICE
+    client = client_for(practice_backend(), _REQUESTS)
+    model = PRACTICE
     with recording(client) as run:
         try:
             # The source is the constant above with some lines commented out. Nobody's text reaches it.
@@ -85,7 +86,8 @@ def switchboard() -> None:
     def redraw() -> None:
         source = source_without([box.description for box in boxes if not box.value])
         timeline = Timeline.of_run(run_source(source)).without_times()
-        last, code = timeline.steps[-1], div("", code_html(source), chip(GREY, timeline.backend))
+        last = timeline.steps[-1]
+        code = div("", code_html(source), chip(GREY, timeline.backend))
         outcome = div("margin-top:6px", bold(last.title), " ", last.text)
         picture = columns((3, div("", code, outcome)), (3, scrolling(items_html(timeline.items))))
         live.draw(picture, spoken(f"{last.title} {timeline_text(Timeline(items=timeline.items[-1:]))}"))

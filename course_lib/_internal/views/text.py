@@ -15,7 +15,7 @@ from ..wording import counted
 from .cards import MOST_CALLS, MOST_FAULTS, title_of
 from .html import clipped
 from .picture import NO_REQUEST, abridged, left_out
-from .timeline import NOTICEABLE_SECONDS, Card, Item, Notice, RequestLine, Timeline, Timing
+from .timeline import NOTICEABLE_SECONDS, Card, Item, Notice, Paused, RequestLine, Timeline, Timing
 
 
 def timeline_text(timeline: Timeline, is_whole: bool = False) -> str:
@@ -36,7 +36,7 @@ def _lines(item: Item) -> list[str]:
     if isinstance(item, Timing):
         return [f"   {item}"]
     if not isinstance(item, Card):
-        return [f"-- {item.title} {item.text}"] if isinstance(item, Notice) and not item.is_error else []
+        return [f"-- {item.title} {item.text}"] if type(item) is Notice and not item.is_error else []
     said = []
     for part in messages_in(item.message):
         calls = calls_of(part)[:MOST_CALLS]
@@ -49,6 +49,8 @@ def _problems(item: Item) -> list[str]:
     if isinstance(item, Card):
         found = [f"!! {item.place}: {each.finding.problem} {each.finding.fix}" for _, each in item.faults[:MOST_FAULTS]]
         return found + ([f"-- {item.place} is {item.share}."] if item.share else [])
+    if isinstance(item, Paused):
+        return [f"-- {item.title} {item.text}"]
     if isinstance(item, Notice) and item.is_error:
         return [f"!! {item.title} {clipped(item.server_words or item.text)}"]
     return (
@@ -62,18 +64,22 @@ class Printer:
     """Prints a run as it goes, so that a script that hangs has already said where."""
 
     def __init__(self, run: Run) -> None:
-        self._run, self._requests, self._printed_at = run, 0, time.monotonic()
+        self._run = run
+        self._requests = 0
+        self._printed_at = time.monotonic()
         self._printed: dict[int, object] = {}  # by id. Holding each one keeps its id from being used again.
         self._print([f"[{run.backend}]"])
 
     def update(self, is_over: bool = False) -> None:
         for exchange in list(self._run.exchanges):
             if id(exchange) not in self._printed and (is_over or self._run.waiting or _has_ended(exchange.response)):
-                self._printed[id(exchange)], reply = exchange, reply_of(exchange.response)
+                self._printed[id(exchange)] = exchange
+                reply = reply_of(exchange.response)
                 self._print(_lines(Card(reply, "", source=exchange.source)) if reply else [], "The request")
         for request in self._run.waiting:
             if id(request) not in self._printed:
-                self._printed[id(request)], history = request, history_of(request)
+                self._printed[id(request)] = request
+                history = history_of(request)
                 replies = [at for at, message in enumerate(history) if dig(message, "role") == "assistant"]
                 new = range(replies[-1] + 1 if replies and self._requests else 0, len(history))
                 lines = [line for at in new for line in _lines(Card(history[at], "", at))]
@@ -89,7 +95,8 @@ class Printer:
         self._print([line for item in items for line in _problems(item)] if self._requests else [NO_REQUEST])
 
     def _print(self, lines: list[str], what_ran: str = "") -> None:
-        timing, self._printed_at = Timing(what_ran, time.monotonic() - self._printed_at), time.monotonic()
+        timing = Timing(what_ran, time.monotonic() - self._printed_at)
+        self._printed_at = time.monotonic()
         is_slow = what_ran and self._requests and timing.seconds >= NOTICEABLE_SECONDS
         for line in (_lines(timing) if is_slow else []) + lines:
             print(printable(line), flush=True)

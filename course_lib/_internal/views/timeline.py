@@ -1,14 +1,16 @@
 """Lay a run out as things to draw, each with the step at which it appears. It claims only what the wire shows."""
 
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from typing import Any, NamedTuple
 
+from ...agent import WAITING, is_whole
 from ..history.conversations import Chain, Place, chains_in
 from ..history.diagnosis import Fault, faults_as_given, faults_in
 from ..history.items import is_aside
 from ..history.messages import calls_of, same_message, shared_start, text_of
 from ..history.reading import is_langchain, is_partial, messages_in
-from ..history.run import Exchange, Run, request_tokens
+from ..history.run import Exchange, Interruption, Run, request_tokens
 from ..history.terms import CHAT, RESPONSES
 from ..history.wire import error_of, finish_reason_of, reply_of
 from ..json_data import Json, dig, estimate_tokens
@@ -17,6 +19,7 @@ from .html import LONGEST_TEXT
 
 PHASES = ASK, DECIDE, RUN, APPEND = "Ask the model", "Any tool calls?", "Run the tools", "Append the results"
 NOTICEABLE_SECONDS = 0.5
+_HOW_TO_CARRY_ON = "To carry on, give the same list to `run_agent` again."
 
 
 class Step(NamedTuple):
@@ -68,6 +71,18 @@ class Notice(Item):
     server_words: str = ""
 
 
+class Paused(Notice):
+    def __init__(self, calls: int) -> None:
+        super().__init__(f"Paused, with {counted(calls, 'call')} held for approval.", _HOW_TO_CARRY_ON)
+
+
+@dataclass(frozen=True)
+class Pause(Interruption):
+    """The exception came from `approve`, so the run can be carried on."""
+
+    waiting: int = 0
+
+
 @dataclass
 class Timing(Item):
     what: str
@@ -93,16 +108,23 @@ class Timeline:
         cards = [layout.card(message, "written by the model", index) for index, message in enumerate(history)]
         for fault in faults_as_given(history) if diagnosed else []:
             cards[fault.index].faults += ((0, fault),)
+        last_round = takewhile(lambda message: dig(message, "role") == "tool", reversed(history))
+        if waiting := sum(message.get("content") == WAITING for message in last_round):
+            layout.add(Paused(waiting))
         return layout.timeline
 
     @classmethod
     def of_run(cls, run: Run) -> "Timeline":
-        timeline, exchanges = cls(run.backend), list(run.exchanges)
+        timeline = cls(run.backend)
+        exchanges = list(run.exchanges)
         for chain in chains_in(exchanges, list(run.waiting)):
             _Layout(timeline).follow(chain, run)
         stop = run.stopped_by
+        if isinstance(stop, Pause):
+            _Layout(timeline).add(Paused(stop.waiting))
+            timeline.steps.append(Step(RUN, "Your code waits for a person.", "The history is valid, and can be saved."))
         # A refusal is drawn already, and the error itself follows the picture.
-        if stop and not (stop.is_refusal and exchanges and reply_of(exchanges[-1].response) is None):
+        elif stop and not (stop.is_refusal and exchanges and reply_of(exchanges[-1].response) is None):
             _Layout(timeline).add(Notice(f"The block stopped with {stop.name}.", stop.words, is_error=True))
             timeline.steps.append(Step("", ""))
         return timeline
@@ -117,7 +139,8 @@ class _Layout:
     """Adds one conversation to a timeline."""
 
     def __init__(self, timeline: Timeline, depth: int = 0) -> None:
-        self.timeline, self._depth = timeline, depth
+        self.timeline = timeline
+        self._depth = depth
         self._cards: list[Card] = []  # those of the latest history, in order
         self._history: list[Any] = []
         self._reply: Card | None = None
@@ -143,7 +166,9 @@ class _Layout:
 
     def add(self, item: Item) -> None:
         """The item appears with the next step."""
-        item.step, item.depth, item.is_repeat = len(self.timeline.steps), self._depth, self._repeats > 1
+        item.step = len(self.timeline.steps)
+        item.depth = self._depth
+        item.is_repeat = self._repeats > 1
         self.timeline.items.append(item)
 
     def card(self, message: Any, if_assistant: str, index: int | None = None) -> Card:
@@ -164,12 +189,14 @@ class _Layout:
         self.timeline.steps.append(Step(phase, title, text))
 
     def _ask(self, place: Place, run: Run) -> None:
-        request, history = place.request, place.history
+        request = place.request
+        history = place.history
         tokens, is_exact = run.tokens_of(place.exchange) if place.exchange else (request_tokens(request), False)
         shared = shared_start(self._history, history)
         is_same = self._requests > 0 and shared == len(history) == len(self._history)
         calls = calls_of(self._reply.message) if self._reply else []
-        self._requests, self._repeats = self._requests + 1, self._repeats + 1 if is_same else 0
+        self._requests = self._requests + 1
+        self._repeats = self._repeats + 1 if is_same else 0
         known = self._find_cards(history, shared, place.number)
         new = [index for index, card in enumerate(known, shared) if card is None]
         reply_at = self._reply.index if self._reply else None  # a result before it is an old one, written again
@@ -183,7 +210,9 @@ class _Layout:
             self._cards[index].share = _share_of(history[index], request)
         if calls and results:
             self._step(APPEND, f"Your code appended {counted(results, 'result')}.", "The model has not seen any yet.")
-        self._history, self._reply, self._asked_at = history, None, len(self.timeline.steps)
+        self._history = history
+        self._reply = None
+        self._asked_at = len(self.timeline.steps)
         self._results += results
         self._is_partial = is_partial(request)
         self.timeline.holds_items = "input" in request
@@ -198,14 +227,18 @@ class _Layout:
 
     def _find_cards(self, history: list[Any], shared: int, number: int) -> list[Card | None]:
         """For each message after the shared ones, the card that shows it already, if there is one."""
-        reply, step, is_rewritten = self._reply, len(self.timeline.steps), shared < len(self._history)
+        reply = self._reply
+        step = len(self.timeline.steps)
+        is_rewritten = shared < len(self._history)
         left = self._cards[shared:] + ([reply] if reply else [])
         known: list[Card | None] = []
         for index, message in enumerate(history[shared:], shared):
             at = next((at for at, card in enumerate(left) if same_message(card.message, message)), None)
             known.append(None if at is None else left.pop(at))
             if reply and known[-1] is reply:
-                reply.index, reply.indexed_at, reply.message = index, step, message
+                reply.index = index
+                reply.indexed_at = step
+                reply.message = message
         if is_rewritten:
             self._place_faults()
             lost = counted(sum(card is not reply for card in left), "earlier message")
@@ -222,7 +255,8 @@ class _Layout:
             self.add(Timing(what, max(0, exchange.started - last.started - (last.seconds or 0))))
 
     def _receive(self, number: int, exchange: Exchange) -> None:
-        self._last, reply = exchange, reply_of(exchange.response)
+        self._last = exchange
+        reply = reply_of(exchange.response)
         if exchange.seconds is not None:
             self.add(Timing(f"Request {number}", exchange.seconds))
         if exchange.status >= 400 or reply is None:
@@ -236,10 +270,11 @@ class _Layout:
             return
         self._reply = card = self.card(reply, "written by the model")
         card.source = exchange.source
-        calls, reason = calls_of(reply), finish_reason_of(exchange.response)
+        calls = calls_of(reply)
+        reason = finish_reason_of(exchange.response)
         if reason is None and "sse" in exchange.response:
             self._step(DECIDE, "The stream is unfinished.", "This is as much as your code has read.")
-        elif reason in ("length", "error", "content_filter"):
+        elif not is_whole(reason):
             note = "cut off at the token limit" if reason == "length" else f"ended by the server: {reason}"
             card.notes += ((card.step, note),)
             title = "The reply was cut off." if reason == "length" else "The reply was broken off."

@@ -2,13 +2,14 @@
 
 import threading
 import time
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from openai import APIError, AsyncOpenAI, OpenAI
 
-from ...agent import AgentStopped
+from ...agent import AgentStopped, run_waiting_calls, waiting_calls
 from ..history.logs import conversations_of, pick, summary
 from ..history.run import Interruption, Run
 from ..notebook import kernel_shell
@@ -19,7 +20,7 @@ from .html import listing, panel
 from .outputs import Live
 from .picture import is_short, timeline_html
 from .text import Printer, printable, timeline_text
-from .timeline import Notice, Timeline
+from .timeline import Notice, Pause, Timeline
 
 SECONDS_A_FRAME = 0.25
 LONGEST_SUMMARY = 40_000
@@ -76,7 +77,8 @@ def watch(client: OpenAI | AsyncOpenAI, pause: float = 0) -> Iterator[Run]:
     """Draw what the block sends through `client`. `pause` holds each step for that many seconds."""
     if not isinstance(pause, int | float) or not 0 <= pause <= 60:
         raise ValueError(f"pause is the number of seconds to hold each step, from 0 to 60, not {pause!r}.")
-    drawing, display = threading.Lock(), None
+    drawing = threading.Lock()
+    display = None
 
     def on_change() -> None:
         with drawing:  # a program may send from several threads
@@ -92,29 +94,45 @@ def watch(client: OpenAI | AsyncOpenAI, pause: float = 0) -> Iterator[Run]:
                 explain(error, backend_of(client))  # the errors of a user's own client have had no advice yet
             elif isinstance(error, AgentStopped):
                 keep_short(error)
-            run.stopped_by = Interruption.of(error)
+            run.stopped_by = _pause_in(error) or Interruption.of(error)
             raise
         finally:
             with drawing:
-                finished, display = display, None  # a stream can still be read after the block
+                finished = display
+                display = None  # a stream can still be read after the block
                 finished.finish()
     if not (run.exchanges or run.waiting or hasattr(client, "interceptor")):
         print(_OTHER_CLIENT)
+
+
+def _pause_in(error: BaseException) -> Pause | None:
+    """A pause sends nothing, so only the history in the loop's own frame shows it. A copied agent.py counts too."""
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    for frame in frames[:-1]:  # an error that the loop raised itself is no pause
+        if frame.f_code.co_name == run_waiting_calls.__name__:
+            waiting = waiting_calls(frame.f_locals.get("messages", []))
+            return Pause(type(error).__name__, "", waiting=len(waiting)) if waiting else None
+    return None
 
 
 class _Painter:
     """Redraws at most a few times a second. In between, one line says where the run is, since it may hang there."""
 
     def __init__(self, run: Run, pause: float) -> None:
-        self._run, self._pause = run, pause
+        self._run = run
+        self._pause = pause
         self._live = Live()
-        self._steps_held, self._progress, self._due = 0, (0, 0), 0.0
+        self._steps_held = 0
+        self._progress = (0, 0)
+        self._due = 0.0
 
     def update(self) -> None:
-        run, now = self._run, time.monotonic()
+        run = self._run
+        now = time.monotonic()
         progress = len(run.exchanges), len(run.waiting)
         if self._pause and progress != self._progress:  # each line of a stream is an update too
-            self._progress, timeline = progress, Timeline.of_run(run).without_times()
+            self._progress = progress
+            timeline = Timeline.of_run(run).without_times()
             for step in range(self._steps_held, len(timeline.steps)):
                 self._live.draw(timeline_html(timeline, is_whole=True, at=step))
                 time.sleep(self._pause)
@@ -134,7 +152,8 @@ class _Painter:
 
 def _draw_finished(live: Live, timeline: Timeline) -> None:
     """The picture that the notebook saves has no times, so that it is the same on every run."""
-    saved, shown = timeline.without_times(), timeline.without_times(unless_slow=True)
+    saved = timeline.without_times()
+    shown = timeline.without_times(unless_slow=True)
     still = timeline_html(saved)
     live.draw(timeline_html(shown, is_whole=True) if shown is timeline or not is_short(saved) else still)
     live.keep(still, "To step through it" if len(saved.steps) > 1 else "", timeline_text(saved))

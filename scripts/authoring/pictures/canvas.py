@@ -16,7 +16,11 @@ from course_lib._internal.views.html import BLUE, GREEN, GREY, ORANGE, RED
 
 __all__ = ["ASSISTANT", "FAULT", "PLAIN", "TOOL", "USER", "WIDTH", "Canvas"]
 
-USER, ASSISTANT, TOOL, FAULT, PLAIN = BLUE, ORANGE, GREEN, RED, GREY
+USER = BLUE
+ASSISTANT = ORANGE
+TOOL = GREEN
+FAULT = RED
+PLAIN = GREY
 WIDTH = 760
 SIZE = 13
 LINE = 19
@@ -64,7 +68,8 @@ class Canvas:
 
     def highlight(self, card: Point, line: int, column: int, length: int, colour: str) -> None:
         """Mark letters of code in the card whose corner is `card`. Lines count from 0, and the title is one."""
-        x, y = card[0] + 14 + column * CHARACTER, card[1] + 7.5 + line * LINE
+        x = card[0] + 14 + column * CHARACTER
+        y = card[1] + 7.5 + line * LINE
         self._box(x - 2, y, length * CHARACTER + 4, LINE - 1, facecolor=_mixed(colour, 0.38), linewidth=0, zorder=3)
 
     def label(

@@ -9,7 +9,9 @@ messages.append(msg)"""
 def the_loop() -> Canvas:
     canvas = Canvas(height=396)
     canvas.sides()
-    left, width, spine = 70, 400, 130
+    left = 70
+    width = 400
+    spine = 130
     right = left + width
 
     canvas.card(left, 34, width, USER, "1  Ask the model, and keep its reply", ASK, code=True)

@@ -28,7 +28,8 @@ def template_text_parser() -> Canvas:
     canvas.zone(298, 34, 160, 302)
     canvas.label(378, 12, "THE SERVER", size=11)
 
-    request, prompt = (0, 42), (482, 42)
+    request = (0, 42)
+    prompt = (482, 42)
     canvas.card(*request, 274, USER, "1  You send lists and dicts", REQUEST, code=True)
     canvas.card(*prompt, 278, USER, "2  It reads one string", PROMPT, code=True)
     canvas.highlight(request, 3, 8, 16, USER)
@@ -40,7 +41,8 @@ def template_text_parser() -> Canvas:
     canvas.arrow((520, 151), (520, 219), colour=ASSISTANT)
     canvas.label(534, 185, "and continues it, a token at a time", ASSISTANT, align="left")
 
-    written, reply = (482, 219), (0, 219)
+    written = (482, 219)
+    reply = (0, 219)
     canvas.card(*written, 278, ASSISTANT, "3  It writes more text", WRITTEN, code=True)
     canvas.card(*reply, 274, ASSISTANT, "4  You get a message", REPLY, code=True)
     canvas.highlight(written, 3, 14, 16, ASSISTANT)

@@ -4,6 +4,7 @@ import io
 import json
 import re
 import threading
+from contextlib import suppress
 from dataclasses import replace
 from html import unescape
 from types import SimpleNamespace
@@ -16,7 +17,7 @@ from course_lib import Exchange, Run, connect, scripted, show, watch, widgets
 from course_lib._internal.views import viewer
 from course_lib._internal.views.page import page_html
 from course_lib._internal.views.timeline import Card, Notice, Timeline
-from course_lib.agent import run_agent
+from course_lib.agent import AgentStopped, run_agent
 from course_lib.toolbox import FUNCTIONS, TOOLS
 
 
@@ -232,3 +233,28 @@ def test_the_page_holds_all_of_a_long_history_as_text_and_no_key():
     for page in (page_html(history), page_html(run_of((history, says())))):
         assert (page.count("</script>"), page.count("<img"), page.count(key)) == (1, 0, 0)
         assert f"{text} [key hidden] number 50." in words(page)
+
+
+def paused_run(approve):
+    client, model = scripted([[("get_location", {}), ("get_location", {})], "Done."])
+    messages = [user()]
+    with pytest.raises(LookupError), watch(client) as run:
+        run_agent(client, model, messages, TOOLS, FUNCTIONS, approve=approve)
+    return run, messages
+
+
+def test_a_paused_run_is_drawn_as_paused_and_not_as_broken(capsys):
+    run, messages = paused_run(lambda *_: {}["ask a person"])
+    for picture in capsys.readouterr().out, show(run)._repr_html_(), show(messages)._repr_html_(), repr(show(messages)):
+        assert picture.count("Paused, with 2 calls held for approval.") == 1
+        assert "✗" not in picture and "!!" not in picture
+    assert "Paused" not in repr(show([*messages, user()]))
+
+
+@pytest.mark.parametrize("reason", ["COMPLETE", "function_call", "eos", "MAX_TOKENS", "RECITATION", "length"])
+def test_the_viewer_and_the_loop_agree_on_which_replies_are_whole(reason):
+    client = answering(lambda *_: (200, completion(says(), reason)))
+    messages = [user()]
+    with watch(client) as run, suppress(AgentStopped):
+        run_agent(client, "m", messages, TOOLS, FUNCTIONS)
+    assert ("✗" in show(run)._repr_html_()) == (len(messages) == 1)
