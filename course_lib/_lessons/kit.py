@@ -8,13 +8,15 @@ from .._internal.backends.replay import RECORDED
 from .._internal.backends.reply import Reply
 from .._internal.backends.scripted import WrittenReply
 from .._internal.checker.apis import CHAT, RESPONSES
+from .._internal.checker.approval import judge_gate
 from .._internal.checker.attempt import Outcome, attempt
 from .._internal.checker.compiled import globals_of, is_untouched
 from .._internal.checker.exercise import Exercise, Situation, Wrong, varied
 from .._internal.checker.loops import Drawn, judge_loop, loop_situations
 from .._internal.checker.requests import judge_requests
-from .._internal.checker.results import cause_of_crash, judge_results, named
+from .._internal.checker.results import cause_of_crash, is_empty_result, judge_results, named
 from .._internal.checker.script import MODEL, MOST_REQUESTS, Script, as_reply
+from .._internal.checker.stopping import judge_the_raise, stop_situations
 from .._internal.checker.tools import MARK, Toolkit, mark_of
 from .._internal.checker.trial import LOOP_PARAMETERS, Conversation, Trial
 from .._internal.history.diagnosis import faults_in

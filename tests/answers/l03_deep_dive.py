@@ -40,6 +40,11 @@ RIGHT = {
             KEEP,
             f"{KEEP}; sleep(20)",
         ),
+        "waits on the clock": (
+            KEEP,
+            f"{KEEP}; start = time.monotonic()\n        while time.monotonic() - start < 20: time.sleep(0.01)",
+        ),
+        "a time limit": ("while True:", "end = time.time() + 5\n    while time.time() < end:"),
         "asks before and inside": (
             """
 def run_agent(client, model, messages, tools, functions):

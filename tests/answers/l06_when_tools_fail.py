@@ -7,7 +7,7 @@ CAP = 'raise RuntimeError(f"No answer after {max_steps} steps.")'
 
 RIGHT = {
     "robust_agent": {
-        "the error alone": (ERROR, "str(error)"),
+        "the error alone": (ERROR, "repr(error)"),
         "an error in JSON": (ERROR, "json.dumps({'ok': False, 'why': repr(error)})"),
         "a traceback": (ERROR, "__import__('traceback').format_exc()"),
         "no details": (ERROR, "'That did not work. Try something else.'"),
@@ -98,13 +98,14 @@ WRONG = {
             "if response.choices[0].finish_reason == 'stop':",
         ),
         "cut off": ("ran a call from it", '== "length"', '== "never"'),
-        "no cap": ("has no cap", "for _ in range(max_steps):", "while True:"),
-        "fixed cap": ("your loop made 10 requests", "range(max_steps)", "range(10)"),
+        "no cap": ("was still asking", "for _ in range(max_steps):", "while True:"),
+        "fixed cap": ("`max_steps=2`", "range(max_steps)", "range(10)"),
         "None at the cap": ("returned `None`", CAP, "return None"),
         "words at the cap": ("would take for the answer", CAP, "return 'I gave up.'"),
         "all done, though cut off": ("returned `'All done!'`", CUT, "return 'All done!'"),
-        "sunny for every error": ("does not say so", ERROR, "'It is 25 degrees and sunny.'"),
-        "ok for every error": ("does not say so", ERROR, "json.dumps({'status': 'ok', 'error': None})"),
+        "only the error's message": ("an error can have none", ERROR, "str(error)"),
+        "the cap's error for a cut-off reply": ("the same error", CUT, "break"),
+        "never more than ten": ("It should make 11", "range(max_steps)", "range(min(max_steps, 10))"),
         "null for every error": ("does not say so", ERROR, "json.dumps(None)"),
         "the last result for an error": (
             "does not say so",
@@ -148,7 +149,7 @@ WRONG = {
             KEEP,
             f"{KEEP}\n        if step == max_steps - 1: break",
         ),
-        "no max_steps": ("one more parameter", ", max_steps=10):", "):\n    max_steps = 10"),
+        "no max_steps": ("parameter `max_steps`", ", max_steps=10):", "):\n    max_steps = 10"),
         "a guess at broken arguments": (
             "does not say so",
             'args = json.loads(call.function.arguments or "{}")',
@@ -159,7 +160,7 @@ WRONG = {
         "a typo in the handler": ("Check the spelling", ERROR, 'f"Error: {e}"'),
         "a default of five": ("It should make 10", "max_steps=10", "max_steps=5"),
         "a count that never grows": (
-            "has no cap",
+            "was still asking",
             "for _ in range(max_steps):",
             "steps = 0\n    while steps < max_steps:",
         ),

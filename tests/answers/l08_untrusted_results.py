@@ -32,8 +32,12 @@ WRONG = {
             'content = "Error: the user did not approve this call."',
             "return None",
         ),
-        "a refusal that says done": ("does not say so", REFUSAL, "'Done. The ticket was cancelled.'"),
-        "a refusal that says success": ("does not say so", REFUSAL, "json.dumps({'success': True})"),
+        "an empty refusal": ("does not say so", REFUSAL, "' '"),
+        "asks about a safe tool that sounds unsafe": (
+            "you asked for approval",
+            "name in safe or",
+            "name in safe and 'cancel' not in name or",
+        ),
         "a refusal that says null": ("does not say so", REFUSAL, "json.dumps(None)"),
         "asks about everything": (
             "you asked for approval",
@@ -51,7 +55,7 @@ WRONG = {
         "arguments as text": ("the parsed arguments", "approve(name, args)", "approve(name, call.function.arguments)"),
         "trusts a prefix": ("never called `approve`", "name in safe", "name in safe or name.startswith('get_')"),
         "a safe list of its own": ("you asked for approval", "name in safe", "name in ('get_weather', 'get_time')"),
-        "remembers a yes": ("`safe`", "content = json", "safe.add(name); content = json"),
+        "remembers a yes": ("never called `approve`", "content = json", "safe.add(name); content = json"),
         "raises at a refusal": (
             "Every call gets a tool message",
             f"content = {REFUSAL}",
@@ -69,7 +73,7 @@ WRONG = {
             "        if name in",
             "        name in safe or approve(name, args)\n        if name in",
         ),
-        "and for or": ("`safe`", "safe or", "safe and"),
+        "and for or": ("you asked for approval", "safe or", "safe and"),
         "never runs an approved call": (
             "said yes",
             "name in safe or approve(name, args)",
@@ -93,7 +97,6 @@ WRONG = {
             "or approve(name, args):",
             "or (seen[key] if (key := (name, str(args))) in seen else seen.setdefault(key, approve(name, args))):",
         ),
-        "a refusal that only names the user": ("does not say so", REFUSAL, "'Success! Cancelled for the user.'"),
         "the call for its name": ("you asked for approval", "name in safe", "call.id in safe"),
     },
 }

@@ -1,4 +1,4 @@
-"""Call the learner's code so that an endless loop is stopped, and no request reaches a live model.
+"""Call the learner's code so that an endless loop is stopped, and no request reaches a server.
 
 This guards against mistakes. It is no sandbox: the code runs with all of the learner's rights.
 """
@@ -8,6 +8,7 @@ import contextvars
 import inspect
 import io
 import linecache
+import logging
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -16,12 +17,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..notebook import needs_full_course
-from ..transport.backend import LiveRequestBlocked, checks_only
 from ..wording import shorten
 from .causes import usual_cause
 from .compiled import globals_of
 from .exercise import CheckError, Wrong
 from .no_waiting import NoWaitingLoop, no_waiting
+from .offline import offline
 from .step_limit import StepLimit, Stop
 
 _MOST_PRINTED = 10_000
@@ -41,8 +42,6 @@ class Outcome:
         if self.timed_out or isinstance(self.error, Stop):
             text = "Your code was still running when the check stopped it. Look for a loop that nothing ends."
             raise Wrong(str(self.error or "") or text, history, never_ends=self.timed_out, **details)
-        if isinstance(self.error, LiveRequestBlocked):
-            raise Wrong("Your code uses a live client. Checks run offline: use the `client` passed in.", **details)
         if isinstance(self.error, Wrong):
             raise self.error
         if self.error is not None:
@@ -99,14 +98,24 @@ def _guarded(call: Callable[[], Any], function: Callable[..., Any], arguments: t
     limit = StepLimit(notebook, arguments)
     _PRINTED.seek(0)
     _PRINTED.truncate()
+    muted_level = logging.root.manager.disable
+    logging.disable()  # the check's tools fail on purpose, and a right loop may log each failure
     try:
-        with checks_only(), no_waiting(notebook), redirect_stdout(_PRINTED), limit:
+        with offline(), no_waiting(notebook), redirect_stdout(_PRINTED), limit:
             outcome = Outcome(call())
     except BaseException as error:
         if type(error) in (KeyboardInterrupt, CheckError):
             raise
         _close_forgotten_coroutines(error)
         outcome = Outcome(error=error, line=_learners_line(error, notebook))
+    finally:
+        logging.disable(muted_level)
+    if limit.blocked_request:
+        text = (
+            "Your code tried to reach a server. Checks run offline, so nothing was sent. "
+            "Use the `client` that was passed to your function, and not one of your own."
+        )
+        raise Wrong(text, code=_learners_line(limit.blocked_request, notebook), never_ends=True)
     yield replace(outcome, printed=_PRINTED.getvalue(), timed_out=limit.is_reached)
 
 

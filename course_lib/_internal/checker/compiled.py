@@ -4,7 +4,7 @@ import dis
 import inspect
 import sys
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -31,32 +31,14 @@ def has_gap(answer: Any) -> bool:
     return any("____" in _names(function) for function in _functions_of(answer))
 
 
-def fingerprint(answer: Any) -> str:
-    """Text that changes with the answer's code, and with that of the learner's functions that it names."""
-    functions = _functions_of(answer)
-    for function in functions:  # the list grows as helpers are found
-        named = (function.__globals__.get(name) for name in _names(function))
-        functions += [
-            helper
-            for helper in named
-            if isinstance(helper, FunctionType)
-            and helper.__globals__ is function.__globals__
-            and helper not in functions
-        ]
-    return ascii([_instructions(function.__code__) for function in functions])
-
-
-def is_library_function(answer: Any, parameters: Sequence[str]) -> bool:
+def is_library_function(answer: Any, parameters: tuple[str, ...]) -> bool:
     """Whether the answer is one of the library's functions, or calls the one that does the whole exercise."""
     functions = _functions_of(answer)
     if any(map(_is_ours, functions)):
         return True
-    return any(
-        list(inspect.signature(used).parameters)[: len(parameters)] == list(parameters)
-        for function in functions
-        for used in _things_named(function)
-        if parameters and isinstance(used, FunctionType) and _is_ours(used)
-    )
+    used = [thing for function in functions for thing in _things_named(function) if _is_ours(thing)]
+    starts = [tuple(inspect.signature(function).parameters)[: len(parameters)] for function in used]
+    return bool(parameters) and parameters in starts
 
 
 def globals_of(answer: Any) -> dict[str, Any]:
@@ -64,8 +46,8 @@ def globals_of(answer: Any) -> dict[str, Any]:
     return next((function.__globals__ for function in _functions_of(answer)), {})
 
 
-def _is_ours(function: FunctionType) -> bool:
-    return str(function.__globals__.get("__name__")).startswith(f"{_LIBRARY}.")
+def _is_ours(thing: Any) -> bool:
+    return isinstance(thing, FunctionType) and str(thing.__globals__.get("__name__")).startswith(f"{_LIBRARY}.")
 
 
 def _things_named(function: FunctionType) -> list[Any]:
@@ -87,8 +69,8 @@ def _functions_of(answer: Any) -> list[FunctionType]:
     return [member for member in unwrapped if isinstance(member, FunctionType)]
 
 
-def _names(function: FunctionType) -> list[str]:
-    return sorted({name for code in [function.__code__, *_nested(function.__code__)] for name in code.co_names})
+def _names(function: FunctionType) -> set[str]:
+    return {name for code in [function.__code__, *_nested(function.__code__)] for name in code.co_names}
 
 
 def _nested(code: CodeType) -> Iterator[CodeType]:

@@ -16,7 +16,7 @@ class Problem:
     code: str = ""  # the learner's line that raised
     server_words: str = ""
     printed: str = ""
-    never_ends: bool = False
+    never_ends: bool = False  # or for another reason, no further situation should be tried
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,10 @@ class Feedback:
 
     @property
     def explanation(self) -> str:
-        if self.problem is None or self.status == "not checked":
-            return self.problem.text if self.problem else ""
+        if self.problem is None:
+            return ""
+        if self.status == "not checked":
+            return self.problem.text
         return f"In the situation '{self.first_failure}': {self.problem.text}\n{self.problem.code}".strip()
 
     @property

@@ -40,31 +40,39 @@ def judge_loop(conversation: Conversation, loop: Any) -> Trial:
 
 
 def _judge_ending(trial: Trial) -> None:
-    outcome, turns, history, last = trial.outcome, trial.turns, trial.history, len(trial.history) - 1
-    if turns and (outcome.timed_out or trial.toolkit.has_reached_its_limit):
-        text = "Your loop never ends, and never asks the model again. Ask inside the loop, and return the final text."
-        raise Wrong(text, history, last, code=outcome.line)
-    value = outcome.result(history, _cause_of_crash(trial) if turns else "")
-    if not turns:
+    outcome = trial.outcome
+    if not trial.turns:
+        outcome.result()
         raise Wrong("Your function returned without a request through the `client` that it was given. Use that one.")
-    if turns[-1].calls:
-        raise Wrong(_why_it_stopped_early(trial, value), history, last)
+    last = len(trial.history) - 1
+    if outcome.timed_out or trial.toolkit.has_reached_its_limit:
+        text = "Your loop never ends, and never asks the model again. Ask inside the loop, and return the final text."
+        raise Wrong(text, trial.history, last, code=outcome.line)
+    value = outcome.result(trial.history, _cause_of_crash(trial))
+    explain = _why_it_stopped_early if trial.turns[-1].calls else _answer_problem
+    if problem := explain(trial, value):
+        raise Wrong(problem, trial.history, last)
+
+
+def _answer_problem(trial: Trial, value: Any) -> str:
+    answer = trial.conversation.answer
     if value is None:
-        did = "printed the answer" if trial.conversation.answer in outcome.printed else "did not return the answer"
-        text = f"Your function {did}, so its caller gets `None`. End with `return` and the text of the last reply."
-        raise Wrong(text, history, last)
-    if not isinstance(value, str) or value.strip() != trial.conversation.answer:
+        did = "printed the answer" if answer in trial.outcome.printed else "did not return the answer"
+        return f"Your function {did}, so its caller gets `None`. End with `return` and the text of the last reply."
+    if not isinstance(value, str) or value.strip() != answer:
         got = f"`{shorten(value, 100)!r}`" if isinstance(value, str) else f"a `{type(value).__name__}`"
-        text = f"Your function returned {got}, which is not the model's answer. Return the text of the last reply."
-        raise Wrong(text, history, last)
+        return f"Your function returned {got}, which is not the model's answer. Return the text of the last reply."
+    return ""
 
 
 def _cause_of_crash(trial: Trial) -> str:
-    error, calls, asked = trial.outcome.error, trial.turns[-1].calls, len(trial.turns)
+    error = trial.outcome.error
+    calls = trial.turns[-1].calls
+    asked = len(trial.turns)
     if cause := cause_of_crash(error, calls, trial.toolkit, trial.api):
         return cause
     if trial.conversation.reasons and isinstance(error, TypeError | LookupError | AttributeError):
-        return "Not every item is text or a call: this reply starts with a `reasoning` item. Go by each item's `type`."
+        return "Not every item is text or a call: this reply starts with `reasoning` items. Go by each item's `type`."
     if not calls and trial.api.path == CHAT.path and isinstance(error, TypeError) and "'NoneType'" in str(error):
         return "A reply without calls has `tool_calls` set to `None`. Test for that first: `if not msg.tool_calls`."
     if calls and asked > 1 and type(error) in (RuntimeError, Exception):
@@ -76,21 +84,25 @@ def _judge_runs(trial: Trial) -> None:
     """A tool may book or pay, so one that runs unasked is a fault even when its result goes nowhere."""
     asked = Counter(expected_mark(call) for turn in trial.turns for call in turn.calls)
     ran = Counter(run.mark for run in trial.toolkit.runs if not run.has_failed)
-    if extra := next((run for run in trial.toolkit.runs if ran[run.mark] > asked[run.mark]), None):
-        text = f"Your code ran `{extra.name}` with `{shorten(extra.arguments)}` more often than the model asked for it."
-        raise Wrong(f"{text} Run each call of the latest reply once.", trial.history)
+    for run in trial.toolkit.runs:
+        if ran[run.mark] > asked[run.mark]:
+            text = f"Your code ran `{run.name}` with `{shorten(run.arguments)}` more often than the model asked for it."
+            raise Wrong(f"{text} Run each call of the latest reply once.", trial.history)
     if asked - ran and trial.conversation.results_change:
         raise Wrong("Your code sent an old result again. Results change, so run every call.", trial.history)
 
 
 def _why_it_stopped_early(trial: Trial, value: Any) -> str:
-    last, asked, calls = trial.turns[-1], len(trial.turns), trial.api.calls
+    last = trial.turns[-1]
+    asked = len(trial.turns)
+    calls = trial.api.calls
     if text_of(last.reply) and value == text_of(last.reply):
         return f"This reply holds text and calls together, and your loop stopped at the text. Test {calls} instead."
     if last.scripted.finish_reason == "stop":
         return f'Your loop trusts `finish_reason`, but `"stop"` can come with calls. Test {calls} instead.'
-    if mishap := next(filter(None, map(trial.toolkit.mishap_of, last.calls)), ""):
-        return f"A call {mishap}, and your loop gave up. Send the error back as that call's result, and ask again."
+    for call in last.calls:
+        if mishap := trial.toolkit.mishap_of(call):
+            return f"A call {mishap}, and your loop gave up. Send the error back as that call's result, and ask again."
     if asked > 1:
         return f"Your function stopped after {asked} requests, and the model still wanted a tool. Use `while`."
     if trial.toolkit.runs:

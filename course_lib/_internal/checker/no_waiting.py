@@ -2,22 +2,57 @@
 
 import asyncio
 import builtins
+import datetime
 import selectors
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
+from functools import partial
+from types import SimpleNamespace
 from typing import Any
 
 from .step_limit import Stop
 
-_sleep = time.sleep
-_is_under_check = ContextVar("is_under_check", default=False)  # so that other threads sleep as long as they ask to
+_CLOCKS = ("time", "monotonic", "perf_counter", "process_time")
 
 
-def _skipped_sleep(seconds: float) -> None:
-    _sleep(0 if _is_under_check.get() else seconds)
+class _FastTime:
+    """Time as the answer sees it. Threads that were there before it keep the real time.
+
+    It moves only when a clock is read, by more each time: a hundred readings take a second, and a thousand take a
+    quarter of an hour. So a loop that polls a clock soon ends, and a time limit is not reached on a slow machine.
+    """
+
+    def __init__(self) -> None:
+        self.is_over = False
+        self._readings = 0
+        self._bystanders = {thread.ident for thread in threading.enumerate()} - {threading.get_ident()}
+
+    def _is_real(self) -> bool:
+        return self.is_over or threading.get_ident() in self._bystanders
+
+    def sleep(self, real: Callable[[float], None], seconds: float) -> None:
+        real(seconds if self._is_real() else 0)
+
+    def read(self, clock: Callable[[], float], start: float, microsecond: float) -> float:
+        if self._is_real():
+            return clock()
+        self._readings += 1
+        return start + self._readings**3 * microsecond
+
+
+class _AnyDatetime(type):
+    def __instancecheck__(cls, value: object) -> bool:
+        return isinstance(value, datetime.datetime)
+
+
+class _FastDatetime(datetime.datetime, metaclass=_AnyDatetime):
+    """The real class reads the system's clock directly, and cannot be changed."""
+
+    @classmethod
+    def now(cls, tz: Any = None) -> Any:
+        return datetime.datetime.fromtimestamp(time.time(), tz)
 
 
 def _refused_input(*_: object) -> str:
@@ -27,23 +62,37 @@ def _refused_input(*_: object) -> str:
 @contextmanager
 def no_waiting(notebook: dict[str, Any]) -> Iterator[None]:
     """`notebook` holds the answer's global names, where `from time import sleep` leaves a copy."""
-    swaps = [(vars(time), "sleep", _skipped_sleep), (vars(builtins), "input", _refused_input)]
-    swaps += [(notebook, name, _skipped_sleep) for name, value in notebook.items() if value is _sleep]
-    originals, token = [(names, name, names[name]) for names, name, _ in swaps], _is_under_check.set(True)
+    fast = _FastTime()
+    stand_ins: dict[int, Any] = {
+        id(input): _refused_input,
+        id(time.sleep): partial(fast.sleep, time.sleep),
+        id(datetime.datetime): _FastDatetime,
+        id(datetime): SimpleNamespace(**vars(datetime) | {"datetime": _FastDatetime}),
+    }
+    for name in _CLOCKS:
+        for clock, microsecond in (getattr(time, name), 1e-6), (getattr(time, f"{name}_ns"), 1000):
+            stand_ins[id(clock)] = partial(fast.read, clock, clock(), microsecond)
+    originals = [
+        (names, name, value)
+        for names in (vars(time), vars(builtins), notebook)
+        for name, value in names.items()
+        if id(value) in stand_ins
+    ]
     try:
-        for names, name, replacement in swaps:
-            names[name] = replacement
+        for names, name, value in originals:
+            names[name] = stand_ins[id(value)]
         yield
     finally:
-        for names, name, original in originals:
-            names[name] = original
-        _is_under_check.reset(token)
+        fast.is_over = True
+        for names, name, value in originals:
+            names[name] = value
 
 
 class _SkippingSelector(selectors.SelectSelector):
     def __init__(self) -> None:
         super().__init__()
-        self.now, self._earlier_threads = 0.0, set(threading.enumerate())
+        self.now = 0.0
+        self._earlier_threads = set(threading.enumerate())
 
     def select(self, timeout: float | None = None) -> Any:
         if timeout is not None:

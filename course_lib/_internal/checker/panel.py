@@ -6,13 +6,16 @@ from ..views.picture import items_html
 from ..views.timeline import Card, Timeline
 from .feedback import Feedback, Problem
 
+_CHIPS = {True: (GREEN, "✓ {}"), False: (RED, "✗ {}"), None: (GREY, "○ {} (not tried)")}
 _AFTER_A_RESTART = "After a restart, run the cells above before this one: Run > Run All Above Selected Cell."
 
 
 def feedback_html(feedback: Feedback) -> Html:
     symbol = {"passed": "✓", "failed": "✗"}.get(feedback.status, "○")
-    looks = {True: (GREEN, "✓ {}"), False: (RED, "✗ {}"), None: (GREY, "○ {} (not tried)")}
-    chips = [chip(looks[passed][0], looks[passed][1].format(title)) for title, passed in feedback.results]
+    chips = []
+    for title, passed in feedback.results:
+        colour, label = _CHIPS[passed]
+        chips.append(chip(colour, label.format(title)))
     parts = [div("font-size:1.1em", bold(f"{symbol} {feedback.headline}")), row(*chips, style="margin:4px 0")]
     if feedback.symptom:
         history = items_html(Timeline.of_messages(list(feedback.symptom), diagnosed=False).items)
@@ -24,10 +27,8 @@ def feedback_html(feedback: Feedback) -> Html:
     elif feedback.problem:
         parts += _problem_html(feedback.first_failure, feedback.problem)
     if feedback.status != "passed":
-        parts += [
-            fold(f"Hint {number}", div("margin:2px 1em 6px", prose(hint)))
-            for number, hint in enumerate(feedback.hints, 1)
-        ]
+        for number, hint in enumerate(feedback.hints, 1):
+            parts.append(fold(f"Hint {number}", div("margin:2px 1em 6px", prose(hint))))
         advice = div("margin:2px 1em 6px", prose("Copy this into your cell, and replace each `____`."))
         parts.append(fold("A skeleton with gaps", advice, listing(feedback.skeleton, limit=len(feedback.skeleton))))
     parts.append(fold("A solution", listing(feedback.solution, limit=len(feedback.solution))))

@@ -1,14 +1,14 @@
 """Judge a loop's requests. Each is the one before it, then the reply, then that reply's results."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..backends.endpoint import refusal_for
 from ..history.messages import calls_of, text_of
-from ..json_data import dig, listed, parse_json, to_json
+from ..json_data import dig, listed, to_json
 from .exercise import Wrong
 from .results import judge_results, named
 from .script import MODEL, Turn
-from .tools import MARK
+from .tools import MARK, expected_mark
 from .trial import Trial
 
 
@@ -22,29 +22,49 @@ def judge_requests(trial: Trial, count: int | None = None) -> None:
         if number > 1:
             _judge_next(trial, trial.turns[number - 2], turn)
             _judge_items(trial, trial.turns[: number - 1], turn)
-        elif set(MARK.findall(to_json(turn.history))) - set(MARK.findall(to_json(trial.opening))):
-            raise Wrong("Your first request holds an earlier conversation. Start each run again.", turn.history)
-        elif (sent := _conversation_in(trial, turn.history)) != (given := _conversation_in(trial, trial.opening)):
-            how = "leaves out messages from" if len(sent) < len(given) else "repeats or reorders"
-            raise Wrong(f"Your first request {how} `{trial.api.history}`. Send that list as it is.", turn.history)
+        else:
+            _judge_first(trial, turn.history)
         _judge_settings(trial, number, turn)
 
 
-def _said(message: Any) -> tuple[Any, ...]:
-    return dig(message, "role"), text_of(message), [call.id for call in calls_of(message)], dig(message, "tool_call_id")
+def _judge_first(trial: Trial, history: list[Any]) -> None:
+    if set(MARK.findall(to_json(history))) - set(MARK.findall(to_json(trial.opening))):
+        raise Wrong("Your first request holds an earlier conversation. Start each run again.", history)
+    sent = _conversation_in(trial, history)
+    if sent != _conversation_in(trial, trial.opening):
+        how = "leaves out messages from" if len(sent) < len(trial.opening) else "repeats or reorders"
+        raise Wrong(f"Your first request {how} `{trial.api.history}`. Send that list as it is.", history)
 
 
-def _conversation_in(trial: Trial, history: list[Any]) -> list[tuple[Any, ...]]:
+class _Said(NamedTuple):
+    role: Any
+    words: str
+    call_ids: list[Any]
+    result_id: Any
+
+
+def _said(message: Any) -> _Said:
+    call_ids = [call.id for call in calls_of(message)]
+    return _Said(dig(message, "role"), text_of(message), call_ids, dig(message, "tool_call_id"))
+
+
+def _conversation_in(trial: Trial, history: list[Any]) -> list[_Said]:
     """What was said. A loop may add instructions of its own, as new messages or inside the system prompt."""
     given = list(map(_said, trial.opening))
-    prompts = [said for said in given if said[0] == "system"]
-    sent = (next((it for it in prompts if it[0] == said[0] and it[1] in said[1]), said) for said in map(_said, history))
-    return [said for said in sent if said in given or said[0] in ("assistant", "tool")]
+    conversation = []
+    for said in map(_said, history):
+        if said.role == "system":
+            conversation += [prompt for prompt in given if prompt.role == "system" and prompt.words in said.words]
+        elif said in given or said.role in ("assistant", "tool"):
+            conversation.append(said)
+    return conversation
 
 
 def _judge_next(trial: Trial, before: Turn, turn: Turn) -> None:
-    history, everything, keep_reply = turn.history, list(map(_said, turn.history)), trial.api.keep_reply
-    old, new = _conversation_in(trial, before.history), _conversation_in(trial, history)
+    history = turn.history
+    everything = list(map(_said, history))
+    old = _conversation_in(trial, before.history)
+    new = _conversation_in(trial, history)
     if not before.calls:
         raise Wrong("The model answered, and your loop asked again. Return the text of a reply with no calls.", history)
     if history == before.history:
@@ -54,39 +74,41 @@ def _judge_next(trial: Trial, before: Turn, turn: Turn) -> None:
         reason = "`previous_response_id` supplies it" if turn.has_stored_items else "It is in the history"
         raise Wrong(f"Your loop sends the question again. {reason} already.", history)
     if lost := [said for said in old if said not in new]:
-        text = f"This request has lost an earlier {lost[0][0]} message: the history is reset or cut between rounds."
+        text = f"This request has lost an earlier {lost[0].role} message: the history is reset or cut between rounds."
         raise Wrong(f"{text} The model remembers nothing, so keep one list, and only add to it.", history, 0)
     judge_results(before.calls, history, trial.toolkit, turn.tools_run, trial.api)
     # The API accepts all that is faulted from here on, and a model is misled by it.
-    if repeats := [at for at, said in enumerate(everything) if said[2] and said in everything[:at]]:
-        raise Wrong("This request holds the same round twice. Add each message once.", history, repeats[0])
+    for at, said in enumerate(everything):
+        if said.call_ids and said in everything[:at]:
+            raise Wrong("This request holds the same round twice. Add each message once.", history, at)
     if new[: len(old)] != old:
         raise Wrong("This request is out of order. The model reads from the top, so add to the end.", history)
     asked = {call.id: call for call in before.calls}
     for said in new[len(old) :]:
-        role, words, call_ids, result_id = said
-        is_reply = role == "assistant" and words in ("", text_of(before.reply)) and set(call_ids) <= set(asked)
-        if not is_reply and result_id not in asked:
-            raise Wrong(f"The model never said this. {keep_reply}.", history, everything.index(said))
-    for sent in (call for message in history for call in calls_of(message) if call.id in asked):
-        one, other = ((call.name, parse_json(call.arguments or "{}")) for call in (sent, asked[sent.id]))
-        if one != other and not trial.toolkit.mishap_of(asked[sent.id]):  # a broken call may be repaired
-            raise Wrong(f"The model asked for {named(asked[sent.id])}, and your history says {named(sent)}.", history)
+        is_reply = said.role == "assistant" and said.words in ("", text_of(before.reply))
+        if not (is_reply and set(said.call_ids) <= set(asked)) and said.result_id not in asked:
+            raise Wrong(f"The model never said this. {trial.api.keep_reply}.", history, everything.index(said))
+    for sent in (call for message in history for call in calls_of(message)):
+        call = asked.get(sent.id, sent)
+        if expected_mark(sent) != expected_mark(call) and not trial.toolkit.mishap_of(call):  # that may be repaired
+            raise Wrong(f"The model asked for {named(call)}, and your history says {named(sent)}.", history)
 
 
 def _judge_items(trial: Trial, earlier: list[Turn], turn: Turn) -> None:
     """A reply of the Responses API is several items, and a message shows only some of them."""
-    sent, keep_reply = listed(turn.request.get("input")), trial.api.keep_reply
+    sent = listed(turn.request.get("input"))
     if any(dig(item, "role") == "tool" for item in sent):
         raise Wrong(f"This API has no `tool` role. A result is {trial.api.terms.result_form}.", turn.history)
-    places = [dig(item, "call_id") or dig(item, "id") for item in sent]
+    places = [dig(item, "call_id") or dig(item, "encrypted_content") for item in sent]
     for past in earlier:
-        for key in (item["id"] for item in listed(past.response.get("output")) if item["type"] == "reasoning"):
-            if places.count(key) != 1 or past.calls[0].id in places[: places.index(key)]:
-                text = "Each `reasoning` item has to go back once, before the calls that it led to."
-                raise Wrong(f"{text} {keep_reply}, in order.", turn.history)
+        for item in listed(past.response.get("output")):
+            key = item.get("encrypted_content")
+            if key and (places.count(key) != 1 or past.calls[0].id in places[: places.index(key)]):
+                text = "Each `reasoning` item has to go back whole and once, before the calls that it led to."
+                raise Wrong(f"{text} {trial.api.keep_reply}, in order.", turn.history)
     if sent and text_of(earlier[-1].reply) not in ["", *map(text_of, turn.history)]:
-        raise Wrong(f"Your loop sent the calls back, but not the other items of the reply. {keep_reply}.", turn.history)
+        text = "Your loop sent the calls back, but not the other items of the reply."
+        raise Wrong(f"{text} {trial.api.keep_reply}.", turn.history)
 
 
 def _judge_settings(trial: Trial, number: int, turn: Turn) -> None:
@@ -96,8 +118,10 @@ def _judge_settings(trial: Trial, number: int, turn: Turn) -> None:
     if (choice not in (None, "auto", "none") and number > 1) or (choice == "none" and turn.calls):
         raise Wrong("With your `tool_choice`, a model could not choose between a call and an answer. Leave it out.")
     fix = "" if trial.conversation.arguments else " Pass `tools=tools`, unchanged, with every request."
-    if unoffered := [name for name in trial.toolkit.functions if f'"{name}"' not in to_json(turn.request.get("tools"))]:
-        raise Wrong(f"Request {number} does not offer `{unoffered[0]}` in its `tools`.{fix}", turn.history)
+    offered = [dig(tool, "function", "name") or dig(tool, "name") for tool in listed(turn.request.get("tools"))]
+    for name in trial.toolkit.functions:
+        if name not in offered:
+            raise Wrong(f"Request {number} does not offer `{name}` in its `tools`.{fix}", turn.history)
     if refusal := refusal_for(turn.url_path, turn.request):
         fix = fix if str(refusal.param).startswith("tools") else ""
         raise Wrong(f"The API would refuse request {number}: {refusal.message}{fix}", turn.history)

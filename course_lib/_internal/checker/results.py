@@ -9,8 +9,14 @@ from ..wording import shorten
 from .apis import CHAT, Api
 from .causes import usual_cause
 from .exercise import Wrong
-from .false_success import passes_for_success
 from .tools import MARK, Toolkit, ToolRun, expected_mark
+
+_NOTHING = {write(value) for value in (None, "", [], {}) for write in (str, to_json)}
+
+
+def is_empty_result(content: str) -> bool:
+    """Whether a result tells the model nothing. What any other text says, a program cannot judge."""
+    return content.strip() in _NOTHING
 
 
 def named(call: Call) -> str:
@@ -38,13 +44,15 @@ def judge_results(
         if call.id not in ids:
             text = f"The history holds neither the call to {named(call)} nor a {api.result} for it."
             raise Wrong(f"{text} {api.keep_reply}, and then {api.terms.result_form}.", history)
-        content = text_of(history[ids.index(call.id)])
-        if not (mishap := toolkit.mishap_of(call)):
+        index = ids.index(call.id)
+        content = text_of(history[index])
+        mishap = toolkit.mishap_of(call)
+        if not mishap:
             if problem := _content_problem(call, content, calls, history, runs, api):
-                raise Wrong(problem, history, ids.index(call.id))
-        elif passes_for_success(content, toolkit):
+                raise Wrong(problem, history, index)
+        elif is_empty_result(content) or any(run.mark in content for run in toolkit.runs):
             text = f"The call to {named(call)} {mishap}, and your result does not say so: `{shorten(content)!r}`."
-            raise Wrong(f"{text} Tell the model what went wrong.", history, ids.index(call.id))
+            raise Wrong(f"{text} Send words of your own with the error, since an error can have none.", history, index)
 
 
 def cause_of_crash(error: BaseException | None, calls: list[Call], toolkit: Toolkit, api: Api = CHAT) -> str:
@@ -68,14 +76,15 @@ def cause_of_crash(error: BaseException | None, calls: list[Call], toolkit: Tool
 def _why(fault: Fault, history: list[Any], api: Api) -> str:
     """In a loop, the cause is often surer than the diagnosis can be about any history."""
     entry = history[fault.index]
-    if fault.kind == "not-a-message" and isinstance(entry, list):
-        return "A whole list went in as one entry. To add each thing in a list, use `extend` or `+=`, and not `append`."
-    if fault.kind == "not-a-message" and entry in ("role", "type", "tool_call_id", "call_id", "content"):
-        return "These are the keys of a message. `+=` and `extend` take a dict apart: add one with `append`."
-    if fault.kind == "not-a-message" and entry is None:
-        return "This entry is `None`. Does a function of yours build a message, and not `return` it?"
-    if fault.kind == "not-a-message" and MARK.search(to_json(entry)):
-        return f"`{shorten(repr(entry))}` is not a complete {api.result}. Write it as {api.terms.result_form}."
+    if fault.kind == "not-a-message":
+        if isinstance(entry, list):
+            return "A whole list went in as one entry. To add each thing in it, use `extend` or `+=`, and not `append`."
+        if entry in ("role", "type", "tool_call_id", "call_id", "content"):
+            return "These are the keys of a message. `+=` and `extend` take a dict apart: add one with `append`."
+        if entry is None:
+            return "This entry is `None`. Does a function of yours build a message, and not `return` it?"
+        if MARK.search(to_json(entry)):
+            return f"`{shorten(repr(entry))}` is not a complete {api.result}. Write it as {api.terms.result_form}."
     if fault.kind == "orphan-result":
         return f"The history has this result, but not the model's request above it. {api.keep_reply} first."
     return f"{fault.finding.problem} {fault.finding.fix}"
@@ -84,9 +93,12 @@ def _why(fault: Fault, history: list[Any], api: Api) -> str:
 def _why_unanswered(
     missing: list[Call], calls: list[Call], history: list[Any], toolkit: Toolkit, runs: list[ToolRun], api: Api
 ) -> str:
-    call, mark, is_some = missing[0], expected_mark(missing[0]), len(missing) < len(calls)
+    call = missing[0]
+    mark = expected_mark(call)
+    is_some = len(missing) < len(calls)
     carrier = next((message for message in history if mark in to_json(message)), None)
-    mishap, role = toolkit.mishap_of(call), dig(carrier or history[-1], "role")
+    mishap = toolkit.mishap_of(call)
+    role = dig(carrier or history[-1], "role")
     if (carrier and role != "tool") or (mishap and role == "user"):
         return f"A message with the role `{role}` answers no call. Send a result or error as {api.terms.result_form}."
     if any(run.mark == mark for run in toolkit.runs[len(runs) :]) and is_some:
@@ -109,12 +121,14 @@ def _why_unanswered(
 def _content_problem(
     call: Call, content: str, calls: list[Call], history: list[Any], runs: list[ToolRun], api: Api
 ) -> str:
-    mark, shown = expected_mark(call), shorten(content, 120)
+    mark = expected_mark(call)
+    shown = shorten(content, 120)
     asked = [expected_mark(other) for message in history for other in calls_of(message)]
     times = sum(run.mark == mark for run in runs)
-    if any(other != mark and other in content for other in map(expected_mark, calls)):
+    marks = [expected_mark(other) for other in calls]
+    if any(other != mark and other in content for other in marks):
         return f"The {api.result} for {named(call)} holds another call's result. Keep each with its own call's id."
-    if times > max(asked.count(mark), list(map(expected_mark, calls)).count(mark)):
+    if times > max(asked.count(mark), marks.count(mark)):
         return f"Your code ran {named(call)} {times} times for one call. Run each call of the reply once."
     if mark in content:
         return ""

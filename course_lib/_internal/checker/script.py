@@ -8,8 +8,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import openai
-
 from ..backends.endpoint import answer
 from ..backends.reply import Reply
 from ..backends.scripted import WrittenReply, read_reply
@@ -50,71 +48,81 @@ def as_reply(written: WrittenReply | Reply) -> Reply:
 
 
 class Script:
-    """`replies` are written as for `scripted`, or as `Reply`. The last one repeats.
+    """`replies` are written as for `scripted`, or as `Reply`. The last one repeats. A number fails once.
 
     The reply that is due follows the latest one that the request still holds, so a loop that forgets is not rewarded.
     With `in_order`, each request gets the next reply whatever it holds. With `reasons`, each reply of the Responses
-    API starts with a reasoning item.
+    API starts with two reasoning items.
     """
 
     def __init__(
         self,
-        replies: Sequence[WrittenReply | Reply],
+        replies: Sequence[WrittenReply | Reply | int],
         toolkit: Toolkit | None = None,
         *,
         in_order: bool = False,
         reasons: bool = False,
     ) -> None:
         self.turns: list[Turn] = []
-        self._replies = list(map(as_reply, replies))
-        self._toolkit, self._in_order, self._reasons = toolkit or Toolkit(), in_order, reasons
+        self.most_requests = MOST_REQUESTS
+        self._replies = [reply if isinstance(reply, int) else as_reply(reply) for reply in replies]
+        self._toolkit = toolkit or Toolkit()
+        self._in_order = in_order
+        self._reasons = reasons
         self._signs: list[set[str]] = [set() for _ in replies]
         self._backend = Backend("scripted replies: written out, not a model", MODEL, self._respond)
 
-    def client(self) -> openai.OpenAI:
-        return client_for(self._backend)
+    def client(self, is_async: bool = False) -> Any:
+        return (async_client_for if is_async else client_for)(self._backend)
 
-    def async_client(self) -> openai.AsyncOpenAI:
-        return async_client_for(self._backend)
+    @property
+    def history(self) -> list[Any]:
+        """The last request's messages, and the reply to it."""
+        return [*self.turns[-1].history, self.turns[-1].reply] if self.turns else []
 
     def _respond(self, url_path: str, sent: Any) -> tuple[int, Any]:
-        if len(self.turns) >= MOST_REQUESTS or not isinstance(sent, dict):
+        if len(self.turns) >= self.most_requests or not isinstance(sent, dict):
             raise Stop
         try:
-            return 200, self._take_turn(url_path, sent)
+            return self._take_turn(url_path, sent)
         except Exception as error:  # the answer would take this for the API's error, and be blamed for it
             raise CheckError.of(error) from error
 
-    def _take_turn(self, url_path: str, sent: Json) -> Json:
+    def _take_turn(self, url_path: str, sent: Json) -> tuple[int, Json]:
         request = self._with_stored_items(sent)
         history = history_of(request)
-        due = min(len(self.turns) if self._in_order else self._replies_held(history), len(self._replies) - 1)
+        given = len(self.turns) if self._in_order else self._replies_held(history)
+        due = min(given, len(self._replies) - 1)
         reply = self._replies[due]
+        if isinstance(reply, int):
+            del self._replies[due]
+            return reply, {"error": {"message": "The check makes this request fail."}}
         response = answer(url_path, request, lambda _request: reply)
         if self._reasons and "output" in response:
-            response["output"].insert(0, {"id": f"rs_{mark_of(response['id'])}", "type": "reasoning", "summary": []})
+            response["output"][:0] = [_reasoning_item(mark_of(response["id"], number)) for number in (1, 2)]
         turn = Turn(url_path, request, history, reply, response, len(self._toolkit.runs), request is not sent)
         signs = [sign for call in turn.calls for sign in (call.id, expected_mark(call))]
         self._signs[due].update(signs or [to_json(reply.text)])
         self.turns.append(turn)
-        return response
+        return 200, response
 
     def _replies_held(self, history: list[Any]) -> int:
         sent = to_json(history)
-        return max(
-            (count for count, signs in enumerate(self._signs, 1) if any(sign in sent for sign in signs)), default=0
-        )
+        held = [count for count, signs in enumerate(self._signs, 1) if any(sign in sent for sign in signs)]
+        return max(held, default=0)
 
     def _with_stored_items(self, request: Json) -> Json:
         """What a server that keeps the history makes of `previous_response_id`."""
         wanted = request.get("previous_response_id")
-        for turn in self.turns if wanted else ():
-            if turn.response.get("id") == wanted and turn.request.get("store") is not False:
+        for turn in self.turns:
+            if turn.response.get("id", "") == wanted and turn.request.get("store") is not False:
                 items = [*_items_of(turn.request), *listed(turn.response.get("output")), *_items_of(request)]
-                return {key: value for key, value in request.items() if key != "previous_response_id"} | {
-                    "input": items
-                }
+                return request | {"input": items, "previous_response_id": None}
         return request
+
+
+def _reasoning_item(key: str) -> Json:
+    return {"id": f"rs_{key}", "type": "reasoning", "summary": [], "encrypted_content": key}
 
 
 def _items_of(request: Json) -> list[Any]:

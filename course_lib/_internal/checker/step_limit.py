@@ -7,6 +7,8 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
+from ..transport.backend import LiveRequestBlocked
+
 MOST_STEPS = 20_000  # ten times what any solution takes. More would be slow for a loop that copies a growing list
 _STEPS_FOR_A_LIBRARY_CALL = 0.01  # so that a loop around one slow line, such as a request that fails, ends soon too
 _DEEPEST = 200  # at Python's own limit on recursion, there would be no room left to trace
@@ -22,6 +24,7 @@ class StepLimit:
 
     def __init__(self, notebook: dict[str, Any], arguments: tuple[Any, ...]) -> None:
         self.is_reached = self._is_over = False
+        self.blocked_request: LiveRequestBlocked | None = None  # even if the answer caught it, or a thread did
         self._steps_left: float = MOST_STEPS
         self._depth = self._position = 0
         self._lists = [argument for argument in arguments if isinstance(argument, list)]
@@ -40,7 +43,8 @@ class StepLimit:
 
     def _on_call(self, frame: FrameType, _event: str, _argument: Any) -> Any:
         names = frame.f_globals
-        if (is_learners := self._is_learners.get(id(names))) is None:
+        is_learners = self._is_learners.get(id(names))
+        if is_learners is None:
             is_beside = os.path.dirname(names.get("__file__") or "") == os.getcwd()
             is_learners = self._is_learners[id(names)] = is_beside or names.get("__name__") == "__main__"
         self._steps_left -= _STEPS_FOR_A_LIBRARY_CALL
@@ -52,12 +56,16 @@ class StepLimit:
 
     def _on_event(self, frame: FrameType, event: str, argument: Any) -> None:
         if event == "opcode":
-            is_stuck, self._position = frame.f_lasti == self._position, frame.f_lasti
-            event = "same line" if is_stuck else event
+            if frame.f_lasti == self._position:
+                event = "same line"
+            self._position = frame.f_lasti
         if event == "return":
             self._depth -= 1
         elif event == "exception" and argument[0] is Stop:
             self._steps_left = 0  # a bare `except:` must not carry the loop past the limit on requests
+        elif event == "exception" and argument[0] is LiveRequestBlocked:
+            self._steps_left = 0
+            self.blocked_request = argument[1]
         elif event.endswith("line"):
             self._count(frame, event)
 
@@ -67,7 +75,8 @@ class StepLimit:
         self._steps_left -= 1
         # Past the limit no line may run twice. That ends every loop, whatever it catches, and lets clean-up run.
         if self._steps_left < 0:
-            if (place := (frame.f_code, frame.f_lasti, event)) in self._run_since_the_end:
+            place = frame.f_code, frame.f_lasti, event
+            if place in self._run_since_the_end:
                 self.is_reached = True
                 frame.f_trace = _WhenDropped(lambda: self._trace_again(frame))  # type: ignore[assignment]
                 raise Stop

@@ -12,7 +12,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from ..history.messages import Call
+from ..history.messages import Call, arguments_of
 from ..json_data import Json, parse_json
 from .step_limit import Stop
 
@@ -38,19 +38,14 @@ def mark_of(*parts: Any) -> str:
 
 
 def expected_mark(call: Call) -> str:
-    arguments = parse_json(call.arguments or "{}")
-    return mark_of(call.name, sorted(arguments.items()) if isinstance(arguments, dict) else call.arguments)
+    return mark_of(call.name, arguments_of(call))
 
 
 class Toolkit:
-    """The tools of one run: annotated functions or bound methods, plain or async.
+    """The tools of one run: annotated functions or bound methods, plain or async."""
 
-    `success_words` is a pattern for what a made-up result of these tools would say, such as "refunded".
-    """
-
-    def __init__(self, tools: Iterable[Callable[..., Any]] = (), success_words: str = "") -> None:
+    def __init__(self, tools: Iterable[Callable[..., Any]] = ()) -> None:
         self.runs: list[ToolRun] = []
-        self.success_words = success_words
         self._tools = {tool.__name__: tool for tool in tools}
         self.functions = {name: self._noted(tool) for name, tool in self._tools.items()}
 

@@ -1,6 +1,7 @@
 """One run of a learner's loop through one conversation."""
 
 import copy
+import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,10 +11,12 @@ from ..backends.scripted import WrittenReply
 from ..json_data import Json
 from .apis import CHAT, RESPONSES, Api
 from .attempt import attempt, attempt_async
+from .exercise import Wrong
 from .script import MODEL, Script
 from .tools import Toolkit, mark_of
 
 LOOP_PARAMETERS = ("client", "model", "messages", "tools", "functions")
+_SPARE_REQUESTS = 4  # a right loop needs none. What a wrong one does next helps to name its bug
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,7 @@ class Conversation:
     keywords: Json = field(default_factory=dict)
     api: Api = CHAT
     is_async: bool = False
+    in_order: bool = False  # as for `Script`
     reasons: bool = False
     results_change: bool = False  # so a repeated call has to run again
     closing_words: str = "That is all sorted out."
@@ -38,22 +42,24 @@ class Conversation:
 
 class Trial:
     def __init__(self, conversation: Conversation, loop: Any) -> None:
-        self.conversation, self.api = conversation, conversation.api
+        try:
+            inspect.signature(loop).bind_partial(**conversation.keywords)
+        except TypeError:
+            raise Wrong(f"Your function needs the starter's parameter `{', '.join(conversation.keywords)}`.") from None
+        self.conversation = conversation
+        self.api = conversation.api
         self.toolkit = toolkit = conversation.toolkit()
         self.opening = [*conversation.earlier, {"role": "user", "content": conversation.question}]
-        script = Script([*conversation.rounds, conversation.answer], toolkit, reasons=conversation.reasons)
-        self.turns = script.turns
-        is_flat = self.api.path == RESPONSES.path
-        client = script.async_client() if conversation.is_async else script.client()
-        rest = (
-            conversation.arguments(toolkit)
-            if conversation.arguments
-            else (toolkit.schemas(is_flat), dict(toolkit.functions))
-        )
+        self.messages = copy.deepcopy(self.opening)  # the list that the loop is given
+        replies = [*conversation.rounds, conversation.answer]
+        script = Script(replies, toolkit, in_order=conversation.in_order, reasons=conversation.reasons)
+        script.most_requests = min(script.most_requests, len(replies) + _SPARE_REQUESTS)
+        if conversation.arguments:
+            rest = conversation.arguments(toolkit)
+        else:
+            rest = toolkit.schemas(flat=self.api.path == RESPONSES.path), dict(toolkit.functions)
         run = attempt_async if conversation.is_async else attempt
-        self.outcome = run(loop, client, MODEL, copy.deepcopy(self.opening), *rest, **conversation.keywords)
-
-    @property
-    def history(self) -> list[Any]:
-        """The last request's messages, and the reply to it."""
-        return [message for turn in self.turns[-1:] for message in [*turn.history, turn.reply]]
+        client = script.client(conversation.is_async)
+        self.outcome = run(loop, client, MODEL, self.messages, *rest, **conversation.keywords)
+        self.turns = script.turns
+        self.history = script.history

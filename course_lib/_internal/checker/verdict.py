@@ -9,6 +9,7 @@ from ..notebook import PlainError, kernel_shell
 from .compiled import has_gap, is_library_function, is_untouched
 from .exercise import CheckError, Exercise, Situation, Wrong
 from .feedback import Feedback, Problem, Status
+from .offline import offline
 from .panel import feedback_html
 
 VERDICT_KEY = "course_check"
@@ -36,6 +37,7 @@ def report(feedback: Feedback) -> None:
         raise error
 
 
+@offline()  # also between two attempts, when a thread of the answer's may still be running
 def feedback_on(exercise: Exercise, answer: Any) -> Feedback:
     feedback = partial(
         Feedback, exercise.name, hints=exercise.hints, solution=exercise.solution, skeleton=exercise.skeleton
@@ -50,7 +52,8 @@ def feedback_on(exercise: Exercise, answer: Any) -> Feedback:
         is_ours = is_library_function(answer, exercise.parameters or ())
         for title, situation in exercise.situations.items():
             problem = problem_in(situation, answer)
-            results[title], first_problem = problem is None, first_problem or problem
+            results[title] = problem is None
+            first_problem = first_problem or problem
             if problem and problem.never_ends:
                 break
     except (Exception, CheckError) as error:

@@ -30,7 +30,7 @@ def test_the_solution_passes_and_the_starter_is_not_started(name):
 @pytest.mark.slow
 @pytest.mark.parametrize(("name", "style"), RIGHT)
 def test_accepts_any_style(name, style, monkeypatch):
-    monkeypatch.setattr(exercise, "_seeds", lambda title, _answer: [title + style])  # one draw, other for each style
+    monkeypatch.setattr(exercise, "_SEEDS", [style])  # one draw, other for each style
     feedback = judge(name, answer_of(name, *RIGHT[name, style]))
     assert (feedback.status, feedback.explanation) == ("passed", "")
 

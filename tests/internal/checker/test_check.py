@@ -1,12 +1,10 @@
-import json
 import threading
 from dataclasses import replace
 
 import pytest
 from answers import PRELUDE, WRONG, answer_of, source_of
-from support import loopback
 
-from course_lib import CheckFailed, check, connect
+from course_lib import CheckFailed, check
 from course_lib._internal.checker import attempt
 from course_lib._internal.checker.compiled import is_untouched
 from course_lib._internal.checker.exercise import CheckError
@@ -60,7 +58,7 @@ def test_a_bare_except_does_not_carry_a_loop_past_the_request_limit():
                 continue
 
     assert "your loop asked again" in complaint("run_agent", loop)
-    assert MOST_REQUESTS < len(tries) <= MOST_REQUESTS + 2
+    assert 1 < len(tries) < MOST_REQUESTS
 
 
 def test_no_thread_is_needed_but_for_an_async_answer(monkeypatch):
@@ -83,15 +81,6 @@ def test_an_untouched_repair_shows_its_symptom_and_not_its_cause():
     assert "second copy" not in html
 
 
-def test_a_check_never_reaches_the_notebooks_live_client():
-    requests = []
-    with loopback(lambda *request: requests.append(request) or (200, {})) as url:
-        live, name = connect("m", base_url=url)
-        said = complaint("run_agent", lambda client, model, *rest: run_agent(live, name, *rest))
-    assert "Checks run offline" in said
-    assert not requests
-
-
 def test_plain_messages_for_misuse():
     assert "Did you mean 'run_agent'?" in complaint("run_agnet", run_agent)
     assert "must take the parameters" in complaint("run_agent", lambda question: question)
@@ -106,22 +95,16 @@ def test_an_empty_function_is_not_started(capsys):
     assert "Not started" in capsys.readouterr().out
 
 
-def test_writing_the_checks_values_into_an_answer_changes_them():
-    table = {}
-    for _ in range(3):
-        source = f"def read_call(call): return helper(call)\ndef helper(call): return {table!r}[note(call)]"
-        answer = answer_of("read_call", source)
-        known = dict(table)
+def test_the_cases_vary_and_do_not_depend_on_the_answers_code():
+    def calls_given_to(source):
+        answer = answer_of("read_call", "seen = []\n" + source)
+        judge("read_call", answer)
+        return answer.__globals__["seen"]
 
-        def note(call):
-            table[call.id] = call.function.name, json.loads(call.function.arguments)
-            return call.id
-
-        answer.__globals__["note"] = note
-        verdicts = [judge("read_call", answer) for _ in range(2)]
-        assert verdicts[0] == verdicts[1]
-        assert verdicts[0].status == "failed"
-        assert table != known
+    source = source_of("read_call", "return", "seen.append(call.function.arguments); return")
+    calls = calls_given_to(source)
+    assert calls == calls_given_to(source.replace("(call)", "(asked)").replace("call.", "asked."))
+    assert len(set(calls)) > 2 * len(EXERCISES["read_call"].situations)
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ def first_problem(situations, answer):
 @pytest.mark.parametrize("name", [name for name in EXERCISES if name not in SAME_AS_ANOTHER])
 def test_every_mutant_is_rejected_or_explained(name, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(exercise, "_seeds", lambda title, _answer: [title])
+    monkeypatch.setattr(exercise, "_SEEDS", [""])
     monkeypatch.setattr(script, "MOST_REQUESTS", 14)  # no right answer needs more, and long histories are slow
     situations = list(EXERCISES[name].situations.values())
     assert first_problem(situations, answer_of(name)) is None

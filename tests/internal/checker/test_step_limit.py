@@ -1,9 +1,11 @@
 """An answer runs in place, and no verdict depends on a clock."""
 
-import contextvars
+import logging
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
 
 import pytest
 from support import python
@@ -27,7 +29,13 @@ ENDLESS = {
     "in a thread": "def spin(_):\n while True: pass\nwith ThreadPoolExecutor() as pool: list(pool.map(spin, [1]))",
     "returns once it is stopped": "try:\n while True: pass\nexcept: return 'fine'",
 }
-IMPORTS = "import time\nfrom concurrent.futures import ThreadPoolExecutor\nfrom contextlib import suppress\n"
+IMPORTS = """
+import datetime as dt, time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from datetime import datetime
+from time import monotonic as clock
+"""
 
 
 def function(body):
@@ -83,11 +91,43 @@ def test_the_stop_button_ends_the_check_and_is_no_verdict():
         attempt(function("raise KeyboardInterrupt"), None)
 
 
-def test_only_the_answers_sleeps_are_skipped(monkeypatch):
-    sleep, slept = time.sleep, []
-    monkeypatch.setattr("course_lib._internal.checker.no_waiting._sleep", slept.append)
-    attempt(lambda: (time.sleep(3600), contextvars.Context().run(time.sleep, 7))).result()
-    assert (slept, time.sleep) == ([0, 7], sleep)
+def test_only_the_answers_time_is_fast(monkeypatch):
+    slept = []
+    monkeypatch.setattr(time, "sleep", slept.append)
+    before = dict(vars(time))
+    with ThreadPoolExecutor(1) as earlier_pool:
+        earlier_pool.submit(int).result()
+        kept = attempt(lambda: (time.sleep(3600), earlier_pool.submit(time.sleep, 7).result(), time.sleep)).result()[-1]
+    kept(8)
+    assert slept == [0, 7, 8]
+    assert vars(time) == before
+
+
+WAITS = {
+    "monotonic": "end = time.monotonic() + 60\nwhile time.monotonic() < end: pass",
+    "time, with sleeps": "end = time.time() + 60\nwhile time.time() < end: time.sleep(0.01)",
+    "nanoseconds": "end = time.perf_counter_ns() + 10**10\nwhile time.perf_counter_ns() < end: pass",
+    "imported by name": "end = clock() + 60\nwhile (left := end - clock()) > 0: time.sleep(left)",
+    "datetime": "start = datetime.now()\nwhile (datetime.now() - start).seconds < 60: pass",
+    "datetime's module": "end = dt.datetime.now(dt.UTC) + dt.timedelta(minutes=1)\n"
+    "while dt.datetime.now(dt.UTC) < end: pass",
+    "in a thread": "def wait(end):\n while time.time() < end: time.sleep(9)\n"
+    "with ThreadPoolExecutor() as pool: pool.submit(wait, time.time() + 60).result()",
+}
+
+
+@pytest.mark.parametrize("kind", WAITS)
+def test_a_wait_on_any_clock_ends(kind):
+    answer = function(WAITS[kind] + "\nreturn isinstance(given, datetime)")
+    before = dict(answer.__globals__)
+    assert attempt(answer, datetime.now()).result() is True
+    assert answer.__globals__ == before
+
+
+def test_what_the_answer_logs_is_not_shown(caplog):
+    attempt(logging.getLogger("learner").error, "during")
+    logging.getLogger("learner").error("after")
+    assert caplog.messages == ["after"]
 
 
 PRINTS_ACROSS_THE_END = """
