@@ -10,6 +10,7 @@ import course_lib
 from course_lib import widgets
 from course_lib._internal.history.diagnosis.findings import WORDS
 from course_lib._lessons import LESSONS
+from scripts.catalog import lessons
 
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md")), *sorted(NOTEBOOKS.glob("*.ipynb"))]
 
@@ -60,3 +61,21 @@ def test_the_docs_name_every_public_name_and_kind():
 )
 def test_a_lesson_introduces_the_fields_own_word(term):
     assert any(f"**{term}**" in prose_of(NOTEBOOKS / f"{name}.ipynb") for name in NAMES)
+
+
+def test_the_readmes_table_follows_the_lessons_metadata():
+    readme = prose_of(ROOT / "README.md")
+    rows = [line.split("|")[1:-1] for line in readme.splitlines() if line.startswith("| ") and "(notebooks/" in line]
+    listed = [(re.search(r"notebooks/(\w+)", link)[1], *map(str.strip, facts)) for link, *facts in rows]
+    assert listed == [
+        (one.lesson, one.part, str(one.minutes), one.default_model, "yes" if one.in_browser else "no")
+        for one in lessons()
+    ]
+
+
+@pytest.mark.parametrize("lesson", lessons(), ids=lambda lesson: lesson.lesson)
+def test_a_lessons_text_and_code_follow_its_metadata(lesson):
+    notebook = read(lesson.lesson)
+    assert set(re.findall(r"About (\d+) minutes", notebook.cells[0].source)) <= {str(lesson.minutes)}
+    code = "".join(cell.source for cell in cells_of(notebook, "code"))
+    assert set(re.findall(r'default="(\w+)"', code) or ["practice"]) == {lesson.default_model}

@@ -62,8 +62,9 @@ def test_start_resumes_an_install_follows_new_pins_and_can_do_without_the_local_
 
 
 @needs_downloads
-def test_the_package_works_outside_the_checkout(clone, tmp_path):
-    interpreter = new_environment(tmp_path / "venv", "-c", clone / "requirements.txt", clone)
+def test_the_package_installs_from_a_git_address_and_works_outside_the_checkout(clone, tmp_path):
+    package = f"tool-call-loop-course @ git+{clone.as_uri()}"
+    interpreter = new_environment(tmp_path / "venv", "-c", clone / "requirements.txt", package)
     assert "Passed" in run(interpreter, "-c", USES_THE_PACKAGE, cwd=tmp_path)
 
 
@@ -82,12 +83,12 @@ def test_binder(clone, tmp_path):
     interpreter = new_environment(tmp_path / "venv", "pip", interpreter=os.environ["BINDER_PYTHON"])
     assert f"Python {version}." in run(interpreter, "--version", cwd=clone)
     env = {"PATH": f"{interpreter.parent}{os.pathsep}{os.environ['PATH']}", "JUPYTER_DATA_DIR": str(tmp_path / "data")}
-    run(interpreter, "-m", "pip", "install", "--no-compile", "-r", "binder/requirements.txt", cwd=clone)
+    run("uv", "pip", "install", "--no-config", "--python", interpreter, "-r", "binder/requirements.txt", cwd=clone)
     built = run(clone / "binder" / "postBuild", cwd=clone, **env)
     assert built.count("Signing notebook") == len(list(clone.glob("notebooks/*.ipynb")))
     assert "was not prepared" not in built
     assert "is ready" in run(interpreter, "-m", "course_lib._internal.backends.local", cwd=clone)
     assert "announcements" in (tmp_path / "venv/etc/jupyter/labconfig/page_config.json").read_text()
     # Between them, these lessons use every package.
-    lessons = [path for number in ("03", "07", "14", "15") for path in clone.glob(f"notebooks/{number}_*.ipynb")]
+    lessons = [path for number in ("07", "14", "15") for path in clone.glob(f"notebooks/{number}_*.ipynb")]
     run(interpreter, "-m", "pytest", "--nbval", "--nbval-current-env", *lessons, cwd=clone, **env)

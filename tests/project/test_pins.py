@@ -10,7 +10,7 @@ from packaging.utils import canonicalize_name
 from support import ROOT
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-EXTRAS = {"requirements.txt": ["course", "part-three", "test"], "requirements-local.txt": ["local"]}
+PIN_FILES = ["requirements.txt", "requirements-local.txt"]
 PLATFORMS = [
     f"{processor}-{system}"
     for system in ("pc-windows-msvc", "apple-darwin", "manylinux_2_28")
@@ -35,14 +35,10 @@ def from_wheels(folder, platform, version, *files):
     return subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8")
 
 
-def test_every_extra_is_pinned():
-    assert {extra for extras in EXTRAS.values() for extra in extras} == set(PROJECT["optional-dependencies"])
-
-
-@pytest.mark.parametrize("file", EXTRAS)
-def test_the_pins_meet_the_ranges(file):
-    extras = [line for extra in EXTRAS[file] for line in PROJECT["optional-dependencies"][extra]]
-    for wanted in map(Requirement, PROJECT["dependencies"] + extras):
+@pytest.mark.parametrize("extra", PROJECT["optional-dependencies"])
+def test_each_package_of_an_extra_has_a_pin_within_its_range(extra):
+    file = "requirements-local.txt" if extra == "local" else "requirements.txt"
+    for wanted in map(Requirement, PROJECT["dependencies"] + PROJECT["optional-dependencies"][extra]):
         versions = [version for name, version in pins_of(file) if name == canonicalize_name(wanted.name)]
         assert versions and all(version in wanted.specifier for version in versions), wanted
 
@@ -56,9 +52,9 @@ def test_the_course_installs_without_the_local_models_packages():
 @needs_downloads
 @pytest.mark.parametrize(("platform", "version"), DESKTOPS)
 def test_everything_is_pinned_and_has_a_wheel(platform, version):
-    done = from_wheels(ROOT, platform, version, *EXTRAS)
+    done = from_wheels(ROOT, platform, version, *PIN_FILES)
     assert done.returncode == 0, done.stderr
-    assert pins_in(done.stdout) <= set().union(*map(pins_of, EXTRAS))
+    assert pins_in(done.stdout) <= set().union(*map(pins_of, PIN_FILES))
 
 
 @pytest.mark.slow
