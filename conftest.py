@@ -17,6 +17,8 @@ def pytest_collection_modifyitems(items):
         elif "local_model" in item.fixturenames:
             item.add_marker(pytest.mark.xdist_group("local_model"))
             item.add_marker(pytest.mark.slow)
+        elif "tmp_path" in item.fixturenames or hasattr(item.module, "loopback"):
+            item.add_marker(pytest.mark.uses_the_system)
 
 
 @pytest.hookimpl(tryfirst=True)
