@@ -15,8 +15,8 @@ if TYPE_CHECKING:  # for editors and type checkers, which do not run __getattr__
     from ._internal.history.logs import diagnose as diagnose
     from ._internal.history.run import Exchange as Exchange
     from ._internal.history.run import ReplayError as ReplayError
-    from ._internal.history.run import Run as Run
     from ._internal.transport.budget import RunawayLoop as RunawayLoop
+    from ._internal.views.page import Run as Run
     from ._internal.views.viewer import show as show
     from ._internal.views.viewer import watch as watch
     from ._lessons.capstone.take_home import take_home as take_home
@@ -33,7 +33,8 @@ _HOMES = {
     "._internal.history.diagnosis": ["Finding"],
     "._internal.history.logs": ["diagnose"],
     "._internal.history.items": ["items_to_messages"],
-    "._internal.history.run": ["Exchange", "ReplayError", "Run"],
+    "._internal.history.run": ["Exchange", "ReplayError"],
+    "._internal.views.page": ["Run"],
     "._internal.backends.replay": ["RECORDED"],
     "._internal.transport.budget": ["RunawayLoop"],
     "._internal.checker.verdict": ["CheckFailed"],

@@ -5,9 +5,11 @@ import os
 import sys
 from pathlib import Path
 
-from ._internal.history.logs import LogError, LogFinding, Logged, pick, read_log, summary
-from ._internal.views.page import save_page
-from ._internal.views.text import printable
+from ._internal.history.log_lines import LogError
+from ._internal.history.logs import LogFinding, Logged, pick, read_log, summary
+from ._internal.views.logged import timeline_of
+from ._internal.views.page import is_page, save_page
+from ._internal.views.text import printable, timeline_text
 from ._internal.wording import counted
 
 
@@ -23,14 +25,12 @@ def main(arguments: list[str] | None = None) -> int:
         if options.conversation is not None:
             log = [pick(log, options.conversation)]
         if options.html:
-            lines = [_write_page(log, options.html), *_findings(log[0], "")]
+            lines = [_write_page(log, options.html), *_findings(log[0])]
         elif len(log) > 1:
             lines = [*summary(log), "To open one, add --conversation N."]
         else:
-            from ._internal.views.viewer import show  # it loads `openai`, for which a summary need not wait
-
-            picture = repr(show(log[0].content))
-            lines = [picture, "", *_findings(log[0], picture)]
+            picture = timeline_text(timeline_of(log[0]).without_times(unless_slow=True), is_whole=True)
+            lines = [picture, "", *_findings(log[0])]
     except LogError as error:
         print(printable(str(error)), file=sys.stderr)
         return 2
@@ -44,23 +44,28 @@ def main(arguments: list[str] | None = None) -> int:
 def _write_page(log: list[Logged], page: Path) -> str:
     if len(log) > 1:
         raise LogError(f"A page holds one conversation, and this log has {len(log):,}. Add --conversation N.")
-    if page.suffix.lower() not in (".html", ".htm"):
+    if not is_page(page):
         raise LogError(f"{page} was not written. Give the page a name that ends in .html.")
     try:
-        save_page(log[0].content, page)
+        save_page(log[0], page)
     except OSError as error:
         raise LogError(f"Cannot write {page}: {error.strerror}." if error.strerror else str(error)) from None
     return f"Wrote {page}."
 
 
-def _findings(conversation: Logged, picture: str) -> list[str]:
-    """A line for each finding, with its explanation unless the picture has that already."""
-    lines = [f"{counted(len(conversation.findings), 'finding')}." if conversation.findings else "No findings."]
+def _findings(conversation: Logged) -> list[str]:
+    if not conversation.findings:
+        unanswered = conversation.unanswered
+        return [
+            f"The messages have no fault, but {counted(unanswered, 'request')} had no reply."
+            if unanswered
+            else "No findings."
+        ]
+    lines = [f"{counted(len(conversation.findings), 'finding')}."]
     for finding in conversation.findings:
         place = f"{'tools' if finding.kind == 'invalid-tool' else 'messages'}[{finding.index}]"
         request = f" of request {finding.request}" if isinstance(finding, LogFinding) else ""
-        words = "" if finding.problem in picture else f": {finding.problem} {finding.fix}"
-        lines.append(f"{finding.kind} at {place}{request}{words}")
+        lines.append(f"{finding.kind} at {place}{request}: {finding.problem} {finding.fix}")
     return lines
 
 

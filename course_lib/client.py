@@ -10,7 +10,7 @@ from ._internal.backends.live import live_backend
 from ._internal.backends.local.model import MODELS
 from ._internal.backends.practice import PRACTICE, practice_backend
 from ._internal.backends.replay import replay_backend
-from ._internal.backends.scripted import WrittenReply, scripted_backend
+from ._internal.backends.scripted import WrittenFailure, WrittenReply, scripted_backend
 from ._internal.history.run import Run
 from ._internal.transport.backend import Backend
 from ._internal.transport.clients import async_client_for, client_for
@@ -50,10 +50,11 @@ def connect_async(
 
 
 def scripted(
-    replies: Sequence[WrittenReply], *, in_order: bool = False, max_requests: int | None = 25
+    replies: Sequence[WrittenReply | WrittenFailure], *, in_order: bool = False, max_requests: int | None = 25
 ) -> tuple[OpenAI, str]:
     """A client that gives these replies in turn. Each is a text, or a list of (name, arguments).
 
+    A status, such as 429 or (400, "context_length_exceeded"), is a request that fails once.
     The history says which reply is due. With `in_order`, each request gets the next one, whatever its history.
     """
     backend = scripted_backend(replies, in_order)
@@ -61,7 +62,7 @@ def scripted(
 
 
 def scripted_async(
-    replies: Sequence[WrittenReply], *, in_order: bool = False, max_requests: int | None = 25
+    replies: Sequence[WrittenReply | WrittenFailure], *, in_order: bool = False, max_requests: int | None = 25
 ) -> tuple[AsyncOpenAI, str]:
     """As `scripted`, for code that uses `await`."""
     backend = scripted_backend(replies, in_order)

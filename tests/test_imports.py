@@ -1,6 +1,7 @@
 """Who may import whom, and what loads when."""
 
 import ast
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 
 import pytest
@@ -20,8 +21,6 @@ LAYERS = [
     ["_internal"],
     ["agent", "toolbox", "shop"],
 ]
-# `Run.save` can write a page. It imports the page late, so that a run needs no view until then.
-ALLOWED = ["course_lib._internal.history.run imports course_lib._internal.views.page.save_page"]
 DEPTHS = {name: depth for depth, names in enumerate(LAYERS) for name in names}
 
 
@@ -48,7 +47,18 @@ def test_imports_point_down_the_layers():
         for imported in imports_in(path)
         if imported.startswith("course_lib") and depth_of(imported) < depth_of(module)
     ]
-    assert upward == ALLOWED
+    assert upward == []
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    """Imports inside functions, and those for type checkers, count too."""
+    paths = [path for folder in ("course_lib", "scripts") for path in (ROOT / folder).rglob("*.py")]
+    modules = {".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path for path in paths}
+    graph = {
+        module: {name if name in modules else name.rpartition(".")[0] for name in imports_in(path)}
+        for module, path in modules.items()
+    }
+    TopologicalSorter(graph).prepare()  # its CycleError lists the circle
 
 
 def test_every_file_in_plain_sight_has_a_layer():

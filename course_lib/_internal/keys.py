@@ -4,10 +4,14 @@ import json
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 from weakref import ref
 
+from .files import env_files
 from .json_data import parse_json
 
 HIDDEN = "[key hidden]"
@@ -16,12 +20,17 @@ _SHORTEST_KEY = 8  # "x" or "ollama" is no secret, and hiding it would garble re
 _TELLING_START = 12  # more than a prefix that many keys share, such as "sk-proj-"
 _PLACEHOLDERS = frozenset(
     "anything whatever something placeholder required not-needed not-required not-used no-key-required "
-    "sk-no-key-required lm-studio dummy-key".split()
+    "sk-no-key-required lm-studio dummy-key paste-your-key-here".split()
 )
 # A key that no client has used yet can be known only by its look. The digit tells it from a hyphenated name.
 _PREFIXES = ("sk-", "gsk_", "xai-", "AIza")
-_LOOKS_LIKE_A_KEY = re.compile(rf"\b(?:{'|'.join(_PREFIXES)})(?=[\w-]{{0,200}}\d)[\w-]{{20,}}", re.ASCII)
-_HALF_MASKED = re.compile(r"\bsk-[\w-]{0,200}\*{3,}[\w-]*")  # OpenAI echoes the two ends of a wrong key
+# A key may stand anywhere, but a bare "sk-" also ends words such as "task-". The last letter of an escape is no word:
+# \n, %3D, \u00bb, or a terminal's colour code.
+_NOT_IN_A_WORD = r"(?:(?<![A-Za-z])|(?<=[\\\d\[].)|(?<=%..)|(?<=\\x..)|(?<=\\u....))"
+_START = rf"(?=[sgxA])(?:gsk_|xai-|AIza|sk-(?=proj-|svcacct-|ant-api|or-v1-)|{_NOT_IN_A_WORD}sk-)"
+# The form with stars is how OpenAI echoes the two ends of a wrong key.
+_LOOKS_LIKE_A_KEY = re.compile(rf"{_START}(?:[\w-]{{0,200}}\*{{3,}}[\w-]*|(?=[\w-]{{0,200}}\d)[\w-]{{20,}})", re.ASCII)
+_KEY_IN_A_SETTING = re.compile(r"""(?:(?:API.KEY|ADMIN_KEY) *[=:] *["']?|Bearer )([^\s"'#$\\]+)""", re.IGNORECASE)
 
 _remembered: frozenset[str] = frozenset()
 _clients: set[ref[Any]] = set()  # a WeakSet is slow to list, and each scrap of text in a picture lists these
@@ -43,6 +52,15 @@ def remember_keys_of(client: Any) -> None:
     remember(client.api_key)
 
 
+def remember_set_keys(folder: Path = Path()) -> None:
+    """Hide the keys in the environment and in `.env`, even one that is unused, or on a line that is a comment."""
+    lines = [f"{name}={value}" for name, value in os.environ.items() if "KEY" in name or "HEADERS" in name]
+    with suppress(OSError):
+        lines += (path.read_text(encoding="utf-8", errors="replace") for path in env_files(folder))
+    for key in _KEY_IN_A_SETTING.findall("\n".join(lines)):
+        remember(key)
+
+
 def without_keys(text: str) -> str:
     if len(text) < _SHORTEST_KEY:
         return text
@@ -52,7 +70,7 @@ def without_keys(text: str) -> str:
     for key in present:
         text = text.replace(key, HIDDEN)
     if any(map(text.__contains__, _PREFIXES)):
-        text = _HALF_MASKED.sub(HIDDEN, _LOOKS_LIKE_A_KEY.sub(HIDDEN, text))
+        text = _LOOKS_LIKE_A_KEY.sub(HIDDEN, text)
     for key in present:  # a stream may have delivered only its start so far
         for length in range(len(key), _TELLING_START - 1, -1):
             text = text.replace(key[:length], HIDDEN)
@@ -72,7 +90,8 @@ def without_streamed_keys(sse: str) -> str:
         is_repeated = len(set(fragments)) == 1 and len(fragments) > 1  # such as the model's name
         if not is_repeated and (hidden := without_keys("".join(fragments))) != "".join(fragments):
             for at, holder, name in places:
-                holder[name], hidden = hidden, ""
+                holder[name] = hidden
+                hidden = ""
                 lines[at] = f"data: {json.dumps(events[at])}"
     return without_keys("\n".join(lines))
 
@@ -83,14 +102,18 @@ def _texts_in(value: Any, field: str) -> Iterator[tuple[str, Any, str]]:
     for name, item in value.items() if isinstance(value, dict) else ():
         # Fragments of different calls take turns, and the index tells them apart.
         path = f"{field}/{value.get('index', value.get('output_index'))}/{name}"
-        yield from [(path, value, name)] if isinstance(item, str) else _texts_in(item, path)
+        if isinstance(item, str):
+            yield path, value, name
+        else:
+            yield from _texts_in(item, path)
 
 
 @lru_cache(maxsize=1)
 def _longest_first(remembered: frozenset[str], *in_use: str | None) -> list[str]:
     """One key can hold another, and hiding the short one first would leave the rest of the long one in sight."""
-    keys = {key.strip() for key in (*remembered, *in_use) if key}
-    return sorted(filter(_is_secret, keys), key=len, reverse=True)
+    keys = filter(_is_secret, (key.strip() for key in (*remembered, *in_use) if key))
+    spellings = {form for key in keys for form in (key, quote(key, safe="", errors="replace"), json.dumps(key)[1:-1])}
+    return sorted(spellings, key=len, reverse=True)
 
 
 def stands_for(hidden: str, text: str) -> bool:

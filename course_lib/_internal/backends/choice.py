@@ -14,6 +14,7 @@ from ..transport.settings import OPENAI_URL, is_same_server, key_for, setting
 from ..wording import in_words
 from .live import live_backend
 from .local import local_backend
+from .local.model import MODELS
 from .practice import practice_backend
 
 OLLAMA_URL = "http://localhost:11434/v1"
@@ -43,7 +44,7 @@ async def try_out(choice: Choice) -> Any:
     if choice.url:
         backend = live_backend(choice.model, choice.url, choice.key)
     else:
-        backend = await asyncio.to_thread(local_backend) if choice.model else practice_backend([])
+        backend = await asyncio.to_thread(local_backend, MODELS[choice.model]) if choice.model else practice_backend([])
     async with async_client_for(backend, timeout=_SECONDS_TO_REPLY) as client:
         messages: Any = [{"role": "user", "content": QUESTION}]
         response = await client.chat.completions.create(model=backend.model, messages=messages, tools=[WEATHER_TOOL])

@@ -19,7 +19,8 @@ def numbered_turns(history: list[Any]) -> list[tuple[int, Any]]:
     numbered: list[tuple[int, Any]] = []
     for at, entry in enumerate(history):
         for message in blocks_to_messages(entry):
-            if numbered and _continues(last := numbered[-1][1], message):
+            last = numbered[-1][1] if numbered else None
+            if last and _continues(last, message):
                 last["tool_calls"] += message.get("tool_calls", [])
             else:
                 numbered.append((at, message))
@@ -34,7 +35,8 @@ def _continues(last: Any, message: Any) -> bool:
 
 def blocks_to_messages(message: Any) -> list[Any]:
     """The Chat Completions messages that one of Anthropic's stands for. Each result becomes one."""
-    blocks, role = _blocks(message), dig(message, "role")
+    blocks = _blocks(message)
+    role = dig(message, "role")
     if not blocks or role is None:
         return [message]
     if role in ("user", "tool"):

@@ -72,7 +72,10 @@ def _linked(places: list[Place], several_wait: bool) -> list[Chain]:
     filed: dict[Any, list[tuple[Chain, Place]]] = defaultdict(list)
     before: list[Any] = []
     starts = [0]  # a hash of each start of the history
-    sent_back = {_mark(one.history[at]) for one in places if (at := _last_said(one.history, "assistant")) >= 0}
+    sent_back = set()
+    for place in places:
+        if (said := _last_said(place.history, "assistant")) >= 0:
+            sent_back.add(_mark(place.history[said]))
     for place in places:
         history = place.history
         del starts[shared_start(before, history) + 1 :]
@@ -89,7 +92,8 @@ def _linked(places: list[Place], several_wait: bool) -> list[Chain]:
             chain.places[-1].following = place
             chain.places.append(place)
         else:
-            chains.append(chain := Chain([place]))
+            chain = Chain([place])
+            chains.append(chain)
         reply = _mark(place.reply)
         own = [hash((starts[-1], reply)), reply] if reply in sent_back else [starts[-1]]
         for mark in own + [("call", call.id) for call in calls_of(place.reply) if isinstance(call.id, str)]:
@@ -117,8 +121,10 @@ def _unfollowed(entries: list[tuple[Chain, Place]]) -> Chain | None:
 
 def _call_that_started(chain: Chain, caller: Place) -> Call | None:
     """The wire shows it when an argument went into the run's question, or the run's answer came back as a result."""
-    first, last, resumed = chain.places[0], chain.places[-1], caller.following
-    question, answer = _question(first), text_of(last.reply)
+    first, last = chain.places[0], chain.places[-1]
+    resumed = caller.following
+    question = _question(first)
+    answer = text_of(last.reply)
     is_outside = resumed.number < last.number if resumed else question == _question(caller)
     if is_outside or shared_start(first.history, caller.history) == len(first.history):
         return None  # it went on after the call, or is the same conversation started again

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any, get_args, get_type_hints
 
 from ..json_data import dig
-from .messages import Call, plain, text_of
+from .messages import Call, plain, text_of, thinking_of
 
 CALL, OUTPUT = "function_call", "function_call_output"
 
@@ -17,14 +17,18 @@ def items_to_messages(items: str | Iterable[Any]) -> list[Any]:
     return [message for _, message in numbered_messages(map(plain, items))]
 
 
-def numbered_messages(items: Iterable[Any]) -> list[tuple[int, Any]]:
-    """Each message, after the position of the item that starts it."""
+def numbered_messages(items: Iterable[Any], with_reasoning: bool = False) -> list[tuple[int, Any]]:
+    """Each message, after the position of the item that starts it. Reasoning can join the reply that follows it."""
     numbered: list[tuple[int, Any]] = []
     last: Any = None
+    thoughts: list[str] = []
     for at, item in enumerate(items):
         kind = dig(item, "type")
+        if kind == "reasoning":
+            thoughts.append(thinking_of(item))
+            continue
         if is_aside(item):
-            numbered += [] if kind == "reasoning" else [(at, item)]
+            numbered.append((at, item))
             continue
         if kind != CALL or dig(last, "role") != "assistant":
             last = _message(item)
@@ -32,6 +36,9 @@ def numbered_messages(items: Iterable[Any]) -> list[tuple[int, Any]]:
         if kind == CALL:
             call = Call(item.get("call_id"), item.get("name"), item.get("arguments"))
             last.setdefault("tool_calls", []).append(call.as_json())
+        if with_reasoning and thoughts and dig(last, "role") == "assistant":
+            last["reasoning_content"] = "\n".join(thoughts)
+        thoughts = []
     return numbered
 
 

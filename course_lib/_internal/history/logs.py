@@ -1,34 +1,36 @@
 """Read whatever `show` and `diagnose` are given, a file included, as a list of conversations."""
 
-import json
 import os
-import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from ..json_data import Json, dig, listed, parse_json
-from ..notebook import PlainError
+from ..keys import remember_set_keys
 from ..wording import counted, shorten
 from .blocks import has_tool_blocks
 from .conversations import chains_in
-from .diagnosis import Finding, faults_as_given, request_faults, run_faults
+from .diagnosis import Fault, Finding, faults_as_given, request_faults, run_faults
+from .log_lines import LogError, Rows, read_rows
 from .messages import plain, text_of
-from .reading import is_entry, is_partial, messages_of, plain_history, terms_of
+from .reading import (
+    ANTHROPIC_PATH,
+    is_entry,
+    is_partial,
+    messages_of,
+    plain_history,
+    sign_of_another_format,
+    terms_of_request,
+)
 from .run import Exchange, ReplayError, Run
 from .terms import ANTHROPIC
 from .wire import reply_of
 
-MOST_BYTES = 100_000_000  # a log takes about eight times its size in memory
-Source = Run | str | os.PathLike[str] | Json | Iterable[Any]
-_LABEL, _ANTHROPIC_PATH = "from a log", "/v1/messages"
-_NOT_SPACE = re.compile(r"\S")
-
-
-class LogError(PlainError, ValueError):
-    """A file is no log that we can read, or does not hold the conversation that was asked for."""
+_LABEL = "from a log"
+# The fields in which an envelope names its conversation. A sub-agent's messages can stand among its caller's.
+_THREAD_FIELDS = ("sessionId", "session_id", "conversation_id", "isSidechain", "agentId", "parent_tool_use_id")
 
 
 @dataclass(frozen=True)
@@ -39,17 +41,30 @@ class LogFinding(Finding):
     request: int | None = None  # its number in the conversation, where the requests are known
 
 
-@dataclass(frozen=True)
+@dataclass
 class Logged:
     """One conversation."""
 
     number: int  # from 1
     line: int  # where it starts in its file
     source: Run | Json | list[Any]  # requests with their responses, the body of one request, or a history
+    file_faults: list[Fault] = field(default_factory=list)
+    lines_left_out: int = 0  # of other kinds, in a log of envelopes
 
     @property
-    def request(self) -> Json | None:
-        return self.source if isinstance(self.source, dict) else None
+    def exchanges(self) -> list[Exchange]:
+        return self.source.exchanges if isinstance(self.source, Run) else []
+
+    @property
+    def messages(self) -> list[Any]:
+        """The history, or the one in the last request."""
+        last = self.exchanges[-1].request if isinstance(self.source, Run) else self.source
+        return messages_of(last) if isinstance(last, dict) else last
+
+    @property
+    def unanswered(self) -> int:
+        """How many of its requests failed, or have no reply in the log."""
+        return sum(reply_of(exchange.response) is None for exchange in self.exchanges)
 
     @cached_property
     def content(self) -> Run | list[Any]:
@@ -57,22 +72,33 @@ class Logged:
         source = self.source
         if isinstance(source, dict):
             return Run(_LABEL, waiting=[source]) if is_partial(source) else messages_of(source)
-        if isinstance(source, Run) and any(exchange.url_path == _ANTHROPIC_PATH for exchange in source.exchanges):
-            reply = reply_of(source.exchanges[-1].response)
+        if any(exchange.url_path == ANTHROPIC_PATH for exchange in self.exchanges):
+            reply = reply_of(self.exchanges[-1].response)
             answer = [reply] if text_of(reply) and not has_tool_blocks(reply) else []
-            return messages_of(source.exchanges[-1].request) + answer
+            return self.messages + answer
         return source
 
     @cached_property
+    def faults(self) -> list[tuple[int | None, Fault]]:
+        """Each once, after the number of the first request that has it."""
+        if isinstance(self.source, Run):
+            firsts: dict[Finding, tuple[int | None, Fault]] = {}
+            for number, fault in run_faults(self.source):
+                firsts.setdefault(fault.finding, (number, fault))
+            return list(firsts.values())
+        faults = request_faults(self.source) if isinstance(self.source, dict) else faults_as_given(self.source)
+        return [(None, fault) for fault in faults]
+
+    @cached_property
     def findings(self) -> list[Finding]:
-        source = self.source
-        if isinstance(source, Run):
-            requests: dict[Finding, int] = {}
-            for number, fault in run_faults(source):
-                requests.setdefault(fault.finding, number)
-            return [LogFinding(**vars(one), conversation=self.number, request=at) for one, at in requests.items()]
-        faults = request_faults(source) if isinstance(source, dict) else faults_as_given(source)
-        return [fault.finding for fault in faults]
+        findings = [
+            LogFinding(**vars(fault.finding), conversation=self.number, request=number) if number else fault.finding
+            for number, fault in self.faults
+        ]
+        return findings + [fault.finding for fault in self.file_faults]
+
+
+Source = Run | Logged | str | os.PathLike[str] | Json | Iterable[Any]
 
 
 def diagnose(messages: Source) -> list[Finding]:
@@ -87,6 +113,9 @@ def diagnose(messages: Source) -> list[Finding]:
 def conversations_of(source: Source) -> list[Logged]:
     if isinstance(source, str | os.PathLike):
         return read_log(source)
+    if isinstance(source, Logged):
+        return [source]
+    remember_set_keys()
     if isinstance(source, dict) and _is_request(request := plain(source, depth=7)):
         return [Logged(1, 1, request)]
     return [Logged(1, 1, source if isinstance(source, Run) else plain_history(source))]
@@ -102,22 +131,21 @@ def summary(log: list[Logged]) -> list[str]:
     """A heading, and then a line for each conversation, those with findings first."""
     lines = [f"{counted(len(log), 'conversation')}, {sum(bool(one.findings) for one in log):,} with findings."]
     for one in sorted(log, key=lambda one: not one.findings):
-        source = one.source
-        first = source.exchanges[0].request if isinstance(source, Run) else source
-        messages = messages_of(first) if isinstance(first, dict) else first
-        size = counted(len(messages), "message")
-        if isinstance(source, Run):
-            failed = sum(exchange.status >= 400 for exchange in source.exchanges)
-            size = counted(len(source.exchanges), "request") + (f", {failed} failed" if failed else "")
-        question = next((text_of(message) for message in messages if dig(message, "role") == "user"), "")
+        size = counted(len(one.messages), "message")
+        if one.exchanges:
+            size = counted(len(one.exchanges), "request")
+            size += f", {one.unanswered} with no reply" if one.unanswered else ""
+        question = next((text_of(message) for message in one.messages if dig(message, "role") == "user"), "")
         kinds = ", ".join(dict.fromkeys(finding.kind for finding in one.findings)) or "no findings"
         lines.append(f"{one.number:>{len(str(len(log)))}}. {kinds} (line {one.line}, {size}): {shorten(question)!r}")
-    return lines
+    return lines + [fault.finding.problem for fault in log[-1].file_faults]
 
 
 def read_log(path: str | os.PathLike[str]) -> list[Logged]:
     path = Path(path)
-    rows = list(_rows(path))
+    remember_set_keys()
+    remember_set_keys(path.parent)
+    rows, torn_line = read_rows(path)
     if len(rows) == 1 and dig(rows[0][1], "exchanges") is not None:
         try:
             return [Logged(1, 1, Run.load(path))]
@@ -127,6 +155,38 @@ def read_log(path: str | os.PathLike[str]) -> list[Logged]:
         rows = [(rows[0][0], row) for row in rows[0][1]]  # the rows of a log, written as one JSON list
     if not rows:
         raise LogError(f"{path} is empty.")
+    log = _from_envelopes(rows) or _from_rows(path, rows)
+    # In a log of many, an odd conversation gets findings, and does not keep the others from being read.
+    odd = [one for one in log if sign_of_another_format(one.messages)]
+    if 2 * len(odd) > len(log):
+        sign = sign_of_another_format(odd[0].messages)
+        raise LogError(
+            f"{path}, line {odd[0].line}: this history is not in OpenAI's or Anthropic's format, since {sign}."
+        )
+    if torn_line:
+        log[-1].file_faults.append(Fault("torn-line", len(log[-1].messages), details={"line": torn_line}))
+    return log
+
+
+def _from_envelopes(rows: Rows) -> list[Logged]:
+    """The conversations of a log that has each message under `message` or `payload`. Any other log gives none."""
+    threads: dict[str, Rows] = {}
+    has_envelopes = False
+    for line, row in rows:
+        entry = next(filter(is_entry, [dig(row, "message"), dig(row, "payload"), row]), None)
+        if entry is None and _kind(row):
+            return []
+        if entry:
+            has_envelopes |= entry is not row
+            threads.setdefault(str([row.get(name) or None for name in _THREAD_FIELDS]), []).append((line, entry))
+    left_out = len(rows) - sum(map(len, threads.values()))
+    return [
+        Logged(number, thread[0][0], [entry for _, entry in thread], lines_left_out=left_out)
+        for number, thread in enumerate(threads.values() if has_envelopes else (), 1)
+    ]
+
+
+def _from_rows(path: Path, rows: Rows) -> list[Logged]:
     kind = _kind(rows[0][1])
     for line, row in rows:
         if not _kind(row):
@@ -140,30 +200,9 @@ def read_log(path: str | os.PathLike[str]) -> list[Logged]:
         return [Logged(number, line, row) for number, (line, row) in enumerate(rows, 1)]
     log = []
     for number, chain in enumerate(chains_in([_exchange(row) for _, row in rows], []), 1):
-        run = Run(_LABEL, [place.exchange for place in chain.all_places() if place.exchange])
+        run = Run(_LABEL, [place.exchange for place in chain.all_places() if place.exchange], has_real_tokens=True)
         log.append(Logged(number, rows[chain.places[0].number - 1][0], run))
     return log
-
-
-def _rows(path: Path) -> Iterator[tuple[int, Any]]:
-    """Each JSON value in a file, after the line on which it starts."""
-    try:
-        if (size := path.stat().st_size) > MOST_BYTES:
-            raise LogError(f"{path} has {size:,} bytes, and the limit is {MOST_BYTES:,}. Split it into smaller files.")
-        text = path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise LogError(f"Cannot read {shorten(str(path), 300)}: {error.strerror}.") from None
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise LogError(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from None
-    decoder, line, start, end = json.JSONDecoder(), 1, 0, 0
-    while found := _NOT_SPACE.search(text, end):
-        line, start = line + text.count("\n", start, found.start()), found.start()
-        try:
-            row, end = decoder.raw_decode(text, start)
-        except (ValueError, RecursionError) as error:
-            raise LogError(f"{path}, line {line}: what starts here is not valid JSON. {error}.") from None
-        yield line, row
 
 
 def _kind(row: Any) -> str:
@@ -188,9 +227,12 @@ def _body(part: Any) -> Any:
 
 
 def _exchange(row: Json) -> Exchange:
-    request, response = _body(row["request"]), _body(row.get("response"))
+    request = _body(row["request"])
+    response = _body(row.get("response"))
     stated = (dig(holder, key) for holder in (row, row.get("response")) for key in ("status", "status_code"))
     status = next((status for status in stated if type(status) is int), 400 if dig(response, "error") else 200)
     path = "/v1/chat/completions" if "messages" in request else "/v1/responses"
-    is_anthropic = dig(response, "type") == "message" or terms_of(messages_of(request)) is ANTHROPIC
-    return Exchange(_ANTHROPIC_PATH if is_anthropic else path, request, status, response or {})
+    is_anthropic = dig(response, "type") == "message" or terms_of_request(request) is ANTHROPIC
+    if is_anthropic and dig(response, "sse"):
+        response = None  # its streams are not read
+    return Exchange(ANTHROPIC_PATH if is_anthropic else path, request, status, response or {})

@@ -50,30 +50,59 @@ def text_of(message: Any, joint: str = "\n") -> str:
     content = dig(message, "content")
     if isinstance(content, str):
         return content
-    said = (dig(part, "text") for part in listed(content) if dig(part, "type") not in THINKING)
-    return joint.join(text for text in said if isinstance(text, str))
+    said = (_words_in(part) for part in listed(content) if dig(part, "type") not in THINKING)
+    return joint.join(text for text in said if text is not None)
+
+
+def _words_in(part: Any) -> str | None:
+    """Some programs keep a part's words under `value`, and the Assistants API kept them under `text.value`."""
+    words = dig(part, "text")
+    if not isinstance(words, str) and dig(part, "type") in ("text", *THINKING):
+        words = dig(words, "value") or part.get("value")
+    return words if isinstance(words, str) else None
+
+
+def thoughts_in(message: Any) -> list[str]:
+    """Each piece of a model's reasoning in a message, a stream's delta or a reasoning item. It is "" if encrypted."""
+    if dig(message, "type") == "reasoning":
+        parts = listed(message.get("content")) or listed(message.get("summary"))
+        return [_words_in(part) or "" for part in parts] or [text_of(message)]
+    field = dig(message, "reasoning_content") or dig(message, "reasoning")
+    if field and isinstance(field, str):
+        return [field]
+    parts = [part for part in listed(dig(message, "content")) if dig(part, "type") in THINKING]
+    return [_words_in(part) or text_of({"content": part.get("thinking")}) for part in parts]
 
 
 def thinking_of(message: Any) -> str:
-    """The text of the parts in which a model thought before it answered."""
-    parts = [part for part in listed(dig(message, "content")) if dig(part, "type") in THINKING]
-    return "\n".join(text_of({"content": part.get("thinking") or part.get("text")}) or "(hidden)" for part in parts)
+    """What a model thought before it answered, from whichever field its API uses."""
+    return "\n".join(thought or "(hidden)" for thought in thoughts_in(message))
 
 
 def other_parts_of(message: Any) -> list[Any]:
     """The types of the parts that are neither text nor thinking, such as an image."""
-    parts = (part for part in listed(dig(message, "content")) if not isinstance(dig(part, "text"), str))
-    return [kind for part in parts if (kind := dig(part, "type")) and kind not in THINKING]
+    kinds = (dig(part, "type") for part in listed(dig(message, "content")) if _words_in(part) is None)
+    return [kind for kind in kinds if kind and kind not in THINKING]
+
+
+def from_functions(message: Any) -> Any:
+    """A `function_call` or its result, which came before `tool_calls`, in today's form. The name serves as the id."""
+    call = dig(message, "function_call")
+    if isinstance(call, dict) and not message.get("tool_calls"):
+        return message | {"tool_calls": [Call(call.get("name"), call.get("name"), call.get("arguments")).as_json()]}
+    if dig(message, "role") == "function" and "tool_call_id" not in message:
+        return message | {"role": "tool", "tool_call_id": message.get("name")}
+    return message
 
 
 def calls_of(message: Any) -> list[Call]:
-    return [
-        Call(call.get("id"), dig(call, "custom", "name"), dig(call, "custom", "input"))
-        if call.get("type") == "custom"
-        else Call(call.get("id"), dig(call, "function", "name"), dig(call, "function", "arguments"))
-        for call in listed(dig(message, "tool_calls"))
-        if isinstance(call, dict)
-    ]
+    return [_call(entry) for entry in listed(dig(message, "tool_calls")) if isinstance(entry, dict)]
+
+
+def _call(entry: Json) -> Call:
+    if entry.get("type") == "custom":
+        return Call(entry.get("id"), dig(entry, "custom", "name"), dig(entry, "custom", "input"))
+    return Call(entry.get("id"), dig(entry, "function", "name"), dig(entry, "function", "arguments"))
 
 
 def gist(message: Any) -> tuple[Any, ...]:

@@ -4,13 +4,13 @@ import json
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from pydantic import Field, TypeAdapter, ValidationError
 
 from ..files import replace_file
 from ..json_data import Json, dig, estimate_tokens
-from ..keys import without_keys, without_streamed_keys
+from ..keys import remember_set_keys, without_keys, without_streamed_keys
 from ..wording import counted
 from .wire import input_tokens_of
 
@@ -53,6 +53,8 @@ class Interruption:
 
 @dataclass(repr=False)
 class Run:
+    """The exchanges of one block. Users get the subclass in `views/page.py`, which can also be saved as a page."""
+
     backend: str
     exchanges: list[Exchange] = field(default_factory=list)
     has_real_tokens: bool | None = field(default=None, kw_only=True)
@@ -61,8 +63,10 @@ class Run:
     stopped_by: Interruption | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
-        if self.has_real_tokens is None:  # format 1 lets a file leave it out, and then these words in the label tell
-            self.has_real_tokens = "practice model: rules, not a neural network" not in self.backend
+        if self.has_real_tokens is None:  # a file may leave it out. The practice model reports our own estimate.
+            self.has_real_tokens = any(
+                input_tokens_of(one.response) not in (None, request_tokens(one.request)) for one in self.exchanges
+            )
 
     def __repr__(self) -> str:
         return f"<Run of {counted(len(self.exchanges), 'exchange')}; {self.backend}>"
@@ -75,26 +79,26 @@ class Run:
         return reported, bool(self.has_real_tokens)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the run as JSON, or as a page to step through if the name ends in `.html`."""
+        """Write the run to a file. It may replace a file of the same kind, and no other."""
         target = Path(path)
         if not target.parent.is_dir():
             raise FileNotFoundError(f"Cannot save {target.name}: there is no folder {target.parent}.")
-        if target.suffix.lower() in (".html", ".htm"):
-            from ..views.page import save_page  # loaded late, since the views are built on this module
+        self._write(target)
 
-            return save_page(self, target)
-        if target.suffix.lower() != ".json" and target.is_file() and target.stat().st_size:
-            raise FileExistsError(f"{target} is not a .json file, so it was left alone. Choose another name.")
+    def _write(self, path: Path) -> None:
+        if path.exists() and not _is_free_for_a_run(path):
+            raise FileExistsError(f"{path} exists and is not a saved run, so it was left alone. Choose another name.")
+        remember_set_keys()
         data = {
             "version": FORMAT_VERSION,
             "backend": self.backend,
             "has_real_tokens": self.has_real_tokens,
             "exchanges": list(map(_as_saved, self.exchanges)),
         }
-        replace_file(target, f"{json.dumps(data, indent=1)}\n".encode())
+        replace_file(path, f"{without_keys(json.dumps(data, indent=1))}\n".encode())
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> "Run":
+    def load(cls, path: str | os.PathLike[str]) -> Self:
         try:
             data = json.loads(Path(path).read_bytes())
         except (ValueError, RecursionError) as error:
@@ -114,6 +118,14 @@ class Run:
             place = error.errors()[0]["loc"]
             subject, name = (f"exchange {int(place[1]) + 1}", place[2]) if len(place) > 2 else ("it", place[0])
             raise ReplayError(f"{path} is damaged: {subject} has no valid {name!r}.") from None
+
+
+def _is_free_for_a_run(path: Path) -> bool:
+    try:
+        Run.load(path)
+    except (ReplayError, OSError):
+        return path.is_file() and not path.stat().st_size
+    return True
 
 
 def request_tokens(request: Json) -> int:

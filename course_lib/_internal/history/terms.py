@@ -25,6 +25,16 @@ CHAT = Terms(
     keep_reply="Append the model's whole reply, not just `msg.content`.",
     copy_id="Copy `call.id` into `tool_call_id`.",
 )
+FUNCTIONS = Terms(  # Chat Completions before it had `tool_calls`
+    calls="`function_call`",
+    result="`function` message",
+    result_form='`{"role": "function", "name": call.name, "content": ...}`',
+    call_id="name",
+    result_id="name",
+    content="content",
+    keep_reply=CHAT.keep_reply,
+    copy_id="Copy the `name` of the `function_call` into the result's `name`.",
+)
 RESPONSES = Terms(
     calls="`function_call` items",
     result="`function_call_output` item",

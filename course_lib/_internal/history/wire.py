@@ -3,32 +3,40 @@
 from dataclasses import dataclass
 from typing import Any
 
+from ...agent import is_whole
 from ..json_data import Json, dig, listed, parse_json, to_json
-from .items import is_aside, items_to_messages
-from .messages import Call, text_of
+from .items import is_aside, items_to_messages, numbered_messages
+from .messages import Call, from_functions, text_of, thinking_of, thoughts_in
 
 
 def history_of(request: Any) -> list[Any]:
     """The messages that a request to either API carried."""
     items = dig(request, "input")
     if not isinstance(items, str | list):
-        return listed(dig(request, "messages"))
+        messages = listed(dig(request, "messages"))
+        return messages if dig(request, "tools") else list(map(from_functions, messages))
     instructions = [{"role": "system", "content": request["instructions"]}] if request.get("instructions") else []
-    return instructions + items_to_messages(items)
+    if isinstance(items, str):
+        return instructions + items_to_messages(items)
+    return instructions + [message for _, message in numbered_messages(items, with_reasoning=True)]
 
 
 def reply_of(response: Any) -> Json | None:
     """The assistant message in a response, or as much of it as a stream has delivered."""
     response = _whole(response)
-    if isinstance(dig(response, "output"), list):
-        parts = [part for part in items_to_messages(response["output"]) if not is_aside(part)]
+    if isinstance(output := dig(response, "output"), list):
+        parts = [part for part in items_to_messages(output) if not is_aside(part)]
         calls = [call for part in parts for call in listed(dig(part, "tool_calls"))]
-        reply = {"role": "assistant", "content": "".join(map(text_of, parts)) or None}
-        return reply | {"tool_calls": calls} if calls else reply
+        return _reply("".join(map(text_of, parts)), "\n".join(filter(None, map(thinking_of, output))), calls)
     if dig(response, "role") == "assistant":  # Anthropic's response is the message itself
         return {"role": "assistant", "content": response.get("content")}
     message = dig(response, "choices", 0, "message")
-    return message if isinstance(message, dict) else None
+    return from_functions(message) if isinstance(message, dict) else None
+
+
+def _reply(text: str, reasoning: str, calls: list[Json]) -> Json:
+    optional = {"reasoning_content": reasoning, "tool_calls": calls}
+    return {"role": "assistant", "content": text or None} | {name: value for name, value in optional.items() if value}
 
 
 def finish_reason_of(response: Any) -> Any:
@@ -37,7 +45,17 @@ def finish_reason_of(response: Any) -> Any:
     if dig(response, "status") in ("completed", "incomplete"):
         return "stop" if response["status"] == "completed" else "length"
     reason = "error" if dig(response, "status") == "failed" else dig(response, "choices", 0, "finish_reason")
-    return "length" if reason == "model_length" else reason
+    return "length" if reason == "model_length" else reason or dig(response, "stop_reason")
+
+
+def has_ended(response: Any) -> bool:
+    """Whether all of a response has arrived."""
+    sse = dig(response, "sse")
+    return not isinstance(sse, str) or sse.rstrip().endswith("[DONE]") or bool(finish_reason_of(response))
+
+
+def is_cut_off(response: Any) -> bool:
+    return not (has_ended(response) and is_whole(finish_reason_of(response)))
 
 
 def input_tokens_of(response: Any) -> int | None:
@@ -95,29 +113,33 @@ class _GrowingCall:
 
 
 def _join_chunks(chunks: list[Json]) -> Json:
-    text, finish_reason, usage = "", None, None
+    text = reasoning = ""
+    finish_reason = usage = None
     calls: list[_GrowingCall] = []
     for chunk in chunks:
         usage = chunk.get("usage") or usage
         finish_reason = dig(chunk, "choices", 0, "finish_reason") or finish_reason
         delta = dig(chunk, "choices", 0, "delta")
         text += text_of(delta, joint="")
-        for fragment in listed(dig(delta, "tool_calls")):
+        reasoning += "".join(thoughts_in(delta))
+        for fragment in listed(dig(from_functions(delta), "tool_calls")):
             _add_fragment(calls, fragment)
-    message: Json = {"role": "assistant", "content": text or None}
-    if calls:
-        message["tool_calls"] = [Call(call.id, call.name, call.arguments).as_json() for call in calls]
+    message = _reply(text, reasoning, [Call(call.id, call.name, call.arguments).as_json() for call in calls])
     return {"choices": [{"message": message, "finish_reason": finish_reason}], "usage": usage}
 
 
 def _add_fragment(calls: list[_GrowingCall], fragment: Any) -> None:
-    index, call_id, name = dig(fragment, "index"), dig(fragment, "id"), dig(fragment, "function", "name")
+    index = dig(fragment, "index")
+    call_id = dig(fragment, "id")
+    name = dig(fragment, "function", "name")
     peers = [call for call in reversed(calls) if index in (None, call.index)]
     call = next((peer for peer in peers if call_id and peer.id == call_id), peers[0] if peers else None)
     if call is None or _starts_another(call, call_id, name):
-        calls.append(call := _GrowingCall(index))
+        call = _GrowingCall(index)
+        calls.append(call)
     piece = dig(fragment, "function", "arguments") or ""
-    call.id, call.name = call.id or call_id or "", call.name or name or ""
+    call.id = call.id or call_id or ""
+    call.name = call.name or name or ""
     call.arguments += piece if isinstance(piece, str) else to_json(piece)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import linecache
+import logging
 import re
 import traceback
 from typing import Any, TypeVar
@@ -9,9 +10,10 @@ from typing import Any, TypeVar
 import httpx2
 import openai
 
+from ... import agent
 from ..history.wire import error_of, reply_of
 from ..json_data import dig, parse_json
-from ..keys import without_keys
+from ..keys import remember_set_keys, without_keys
 from ..notebook import kernel_shell
 from ..wording import shorten
 from . import advice
@@ -46,18 +48,30 @@ def explain(error: Error, backend: Backend) -> Error:
 
 def keep_short(error: Error) -> Error:
     """Have a notebook show the learner's own lines and the message, in place of pages of library code."""
-
-    def render() -> list[str]:
-        cells = getattr(kernel_shell(), "user_global_ns", None)
-        places = [place for place in traceback.walk_tb(error.__traceback__) if place[0].f_globals is cells]
-        lines = [
-            f"line {number}: {shorten(linecache.getline(frame.f_code.co_filename, number).strip(), 160)}"
-            for frame, number in places[-_LINES_OF_CODE:]
-        ]
-        return [*lines, f"{type(error).__name__}: {error}"]
-
-    vars(error)["_render_traceback_"] = render
+    vars(error)["_render_traceback_"] = lambda: _short_traceback(error)
     return error
+
+
+def _short_traceback(error: BaseException) -> list[str]:
+    cells = getattr(kernel_shell(), "user_global_ns", None)
+    lines = []
+    for frame, number in traceback.walk_tb(error.__traceback__):
+        if frame.f_globals is cells:
+            source = linecache.getline(frame.f_code.co_filename, number)
+            lines.append(f"line {number}: {shorten(source.strip(), 160)}")
+    return [*lines[-_LINES_OF_CODE:], without_keys(f"{type(error).__name__}: {error}")]
+
+
+def _tidy(record: logging.LogRecord) -> bool:
+    """Write out the traceback of a tool that failed: without keys, and in a notebook without the library's lines."""
+    if record.exc_info and (error := record.exc_info[1]):
+        remember_set_keys()
+        lines = _short_traceback(error) if kernel_shell() else map(str.rstrip, traceback.format_exception(error))
+        record.exc_text = without_keys("\n".join(lines))
+    return True
+
+
+agent.logger.addFilter(_tidy)
 
 
 def refuse_an_odd_key(key: str) -> None:

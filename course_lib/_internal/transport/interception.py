@@ -13,7 +13,7 @@ from typing import Any
 import httpx2
 import openai
 
-from ..history.wire import finish_reason_of, reply_of
+from ..history.wire import has_ended, reply_of
 from ..json_data import dig, parse_json
 from ..keys import remember, without_keys, without_streamed_keys
 from .advice import is_out_of_credit
@@ -217,11 +217,8 @@ class _CopiedStream:
                 error = openai.APIError(str(dig(said, "message") or said), self._attempt.request, body=said)
                 raise explain(error, self._attempt.backend)
             yield line
-        if self._has_ended and self._attempt.budget and not self._is_whole():
+        if self._has_ended and self._attempt.budget and not has_ended(self.copy):
             raise self._broken(httpx2.RemoteProtocolError("the stream ended before the reply did"))
-
-    def _is_whole(self) -> bool:
-        return self.copy["sse"].rstrip().endswith("[DONE]") or bool(finish_reason_of(self.copy))
 
     def _broken(self, cause: httpx2.RequestError) -> openai.APIError:
         kind = openai.APITimeoutError if isinstance(cause, httpx2.TimeoutException) else openai.APIConnectionError
@@ -230,7 +227,7 @@ class _CopiedStream:
         return explain(error, self._attempt.backend)
 
     def _finish(self) -> None:
-        if self._attempt.budget and self._is_whole():
+        if self._attempt.budget and has_ended(self.copy):
             self._attempt.budget.note(reply_of(self.copy))
         if self._attempt.records:
             self.copy["sse"] = without_streamed_keys(self.copy["sse"])

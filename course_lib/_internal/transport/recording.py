@@ -7,7 +7,7 @@ from typing import Any
 from openai import AsyncOpenAI, OpenAI
 
 from ..history.run import Run
-from ..keys import remember_keys_of
+from ..keys import remember_keys_of, remember_set_keys
 from .adapter import intercepted
 from .clients import backend_of
 from .recorder import Recorder, enclosing
@@ -20,6 +20,7 @@ def recording(
     """Collect the exchanges made inside the block, also by the copies that `with_options` makes."""
     backend = backend_of(client)
     remember_keys_of(client)
+    remember_set_keys()
     run = run_class(backend.label, has_real_tokens=backend.has_real_tokens)
     recorder = Recorder(run, on_change)
     with intercepted(client, backend, recorder):

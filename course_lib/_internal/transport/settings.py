@@ -10,14 +10,13 @@ from pathlib import Path
 from dotenv import dotenv_values
 from dotenv.parser import Binding, parse_stream
 
-from ..files import replace_file
+from ..files import env_files, replace_file
 from ..json_data import Json
 from ..keys import remember
 from ..notebook import kernel_shell
 from ..wording import in_words
 
 OPENAI_URL = "https://api.openai.com/v1"
-_FILE_NAMES = (".env", ".env.txt")  # Notepad adds ".txt" to a new file's name
 _MAIN = ("COURSE_MODEL", "OPENAI_API_KEY", "OPENAI_BASE_URL")
 CUSTOM_HEADERS = "OPENAI_CUSTOM_HEADERS"
 # An option of the client -> its setting. These go to a server as the key does, and so does CUSTOM_HEADERS.
@@ -74,10 +73,7 @@ def is_same_server(one: str, other: str) -> bool:
 
 def settings_files() -> list[SettingsFile]:
     """The files in the nearest folder that has any. The first is the one in use."""
-    for folder in (Path.cwd(), *Path.cwd().parents):
-        if files := [_read(folder / name) for name in _FILE_NAMES if (folder / name).is_file()]:
-            return sorted(files, key=lambda file: ("COURSE_MODEL" not in file.counted, not file.values))
-    return []
+    return sorted(map(_read, env_files()), key=lambda file: ("COURSE_MODEL" not in file.counted, not file.values))
 
 
 def announce(label: str, by_settings: bool = False) -> None:

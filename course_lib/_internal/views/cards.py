@@ -53,16 +53,16 @@ def title_of(entry: Any) -> str:
 def _body(message: Any, card: Card, unanswered: dict[str, int]) -> list[Html]:
     if is_langchain(message) and text_of(message) and not message.get("tool_calls"):
         return [div("", folded_text(text_of(message)))]
+    thinking = thinking_of(message) or card.reasoning
+    lines = [fold(span(SMALL, "reasoning"), listing(thinking))] if thinking else []
     if dig(message, "role") is None or is_aside(message):
-        return [div("", folded_text(to_json(message), MONO))]
+        return lines or [div("", folded_text(to_json(message), MONO))]
     content = message.get("content")
     calls = calls_of(message)
-    thinking = thinking_of(message)
     is_blank = bool(thinking) or content in (None, "") or (content == [] and bool(calls))
     text = text_of(message) or ("" if is_blank else to_json(content)) or str(message.get("refusal") or "")
     if message["role"] == "tool":
         return [div("", _pair_chip(message.get("tool_call_id"), card), " ", folded_text(text or "(empty)", MONO))]
-    lines = [fold(span(SMALL, "reasoning"), listing(thinking))] if thinking else []
     if text or not calls:
         room = 3 if message["role"] == "assistant" else 1  # the answer is what the reader came for
         lines.append(div("", folded_text(text or "(no content)", room=room)))

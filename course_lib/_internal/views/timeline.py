@@ -8,7 +8,7 @@ from ...agent import WAITING, is_whole
 from ..history.conversations import Chain, Place, chains_in
 from ..history.diagnosis import Fault, faults_as_given, faults_in
 from ..history.items import is_aside
-from ..history.messages import calls_of, same_message, shared_start, text_of
+from ..history.messages import calls_of, same_message, shared_start, text_of, thinking_of
 from ..history.reading import is_langchain, is_partial, messages_in
 from ..history.run import Exchange, Interruption, Run, request_tokens
 from ..history.terms import CHAT, RESPONSES
@@ -43,6 +43,7 @@ class Card(Item):
     indexed_at: int = 0
     pairs: dict[str, int] = field(default_factory=dict)  # call id -> the number that a call and its result share
     source: str = ""  # "recorded" or "live", where one run can have both
+    reasoning: str = ""  # of a reply, which a loop may send back without it
     share: str = ""  # of a request, if this message is most of it
     notes: tuple[tuple[int, str], ...] = ()  # each with the step from which it shows
     faults: tuple[tuple[int, Fault], ...] = ()
@@ -270,6 +271,7 @@ class _Layout:
             return
         self._reply = card = self.card(reply, "written by the model")
         card.source = exchange.source
+        card.reasoning = thinking_of(reply)
         calls = calls_of(reply)
         reason = finish_reason_of(exchange.response)
         if reason is None and "sse" in exchange.response:

@@ -16,11 +16,13 @@ from ..notebook import kernel_shell
 from ..transport.clients import backend_of
 from ..transport.failures import explain, keep_short
 from ..transport.recording import recording
+from . import page
 from .html import listing, panel
+from .logged import timeline_of
 from .outputs import Live
 from .picture import is_short, timeline_html
 from .text import Printer, printable, timeline_text
-from .timeline import Notice, Pause, Timeline
+from .timeline import Pause, Timeline
 
 SECONDS_A_FRAME = 0.25
 LONGEST_SUMMARY = 40_000
@@ -63,17 +65,11 @@ def show(what: Any, conversation: int | None = None) -> View | LogView:
     if conversation is None and len(log) > 1:
         return LogView(printable("\n".join([*summary(log), "Open one with show(path, conversation=N)."])))
     one = pick(log, 1 if conversation is None else conversation)
-    if isinstance(one.content, Run):
-        return RunView(Timeline.of_run(one.content))
-    timeline = Timeline.of_messages(one.content)
-    for finding in one.findings if one.request else []:
-        if finding.kind == "invalid-tool":  # it belongs to no message
-            timeline.items.append(Notice(finding.kind, f"{finding.problem} {finding.fix}", is_error=True))
-    return View(timeline)
+    return (RunView if isinstance(one.content, Run) else View)(timeline_of(one))
 
 
 @contextmanager
-def watch(client: OpenAI | AsyncOpenAI, pause: float = 0) -> Iterator[Run]:
+def watch(client: OpenAI | AsyncOpenAI, pause: float = 0) -> Iterator[page.Run]:
     """Draw what the block sends through `client`. `pause` holds each step for that many seconds."""
     if not isinstance(pause, int | float) or not 0 <= pause <= 60:
         raise ValueError(f"pause is the number of seconds to hold each step, from 0 to 60, not {pause!r}.")
@@ -85,7 +81,7 @@ def watch(client: OpenAI | AsyncOpenAI, pause: float = 0) -> Iterator[Run]:
             if display:
                 display.update()
 
-    with recording(client, on_change) as run:
+    with recording(client, on_change, page.Run) as run:
         display = _Painter(run, pause) if kernel_shell() else Printer(run)
         try:
             yield run

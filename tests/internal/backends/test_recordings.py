@@ -73,9 +73,11 @@ def test_no_alarm_on_an_accepted_request(exchange):
 
 
 @pytest.mark.parametrize("name", FILES)
-def test_no_alarm_on_a_log_of_its_pairs(name, tmp_path):
+def test_a_log_of_its_pairs_has_no_finding_but_for_a_bad_ending(name, tmp_path):
     (tmp_path / "log.jsonl").write_text("\n".join(map(json.dumps, FILES[name])), encoding="utf-8")
-    assert diagnose(tmp_path / "log.jsonl") == []
+    failure = ["request-failed"] if FILES[name][-1]["status"] >= 400 else []
+    expected = ["reply-cut-off"] if "length" in name else failure
+    assert [finding.kind for finding in diagnose(tmp_path / "log.jsonl")] == expected
 
 
 @exchanges(lambda name, exchange: name.startswith("openai") and exchange["status"] == 200)

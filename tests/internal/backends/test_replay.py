@@ -159,8 +159,28 @@ def test_a_failed_save_leaves_the_old_file(saved, monkeypatch):
     assert list(saved.parent.iterdir()) == [saved]
 
 
-def test_saving_over_a_notebook_is_refused(tmp_path):
-    (notebook := tmp_path / "mine.ipynb").write_text("my work")
-    with pytest.raises(FileExistsError):
-        Run("any").save(notebook)
-    assert notebook.read_text() == "my work"
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("mine.ipynb", "my work"),
+        ("ben.json", json.dumps([user()])),
+        ("settings.json", '{"version": 1}'),
+        ("later.json", '{"version": 99, "backend": "b", "exchanges": []}'),
+        ("notes.html", "<title>Notes</title><iframe srcdoc='<title>A conversation with a model</title>'>"),
+    ],
+)
+def test_a_run_replaces_only_a_saved_run(tmp_path, name, content):
+    (path := tmp_path / name).write_text(content)
+    with pytest.raises(FileExistsError, match="left alone"):
+        Run("any").save(path)
+    assert path.read_text() == content
+    path.unlink()
+    for label in ("first", "second"):
+        Run(label).save(path)
+    assert "second" in path.read_text(encoding="utf-8")
+
+
+def test_a_watched_run_can_be_saved_as_a_page(tmp_path):
+    with watch(connect("practice")[0]) as run:
+        run.save(tmp_path / "run.html")
+    assert isinstance(run, Run) and (tmp_path / "run.html").read_bytes().startswith(b"<!doctype html>")

@@ -57,6 +57,10 @@ def test_the_docs_list_every_kind():
         ([says("<|channel|>commentary to=get_time <|constrain|>json<|message|>{}")], [("call-written-as-text", 1)]),
         ([says("That model addresses a call with to=functions.NAME in its header.")], []),
         ([says('Sure.\n{"tool": "get_tide", "args": {}}')], [("call-written-as-text", 1)]),
+        ([says('<\uff5cDSML\uff5cinvoke name="get_tide">')], [("call-written-as-text", 1)]),
+        ([says('One moment. < | | DSML | | invoke  name = "get_tide">')], [("call-written-as-text", 1)]),
+        ([says("<\uff5ctool\u2581calls\u2581begin\uff5c>")], [("call-written-as-text", 1)]),
+        ([says("If a < b, invoke the next step.")], []),
         ([says('{"name": "Llama", "parameters": "8B"}')], []),
         (
             [
@@ -105,6 +109,15 @@ def rounds(*steps):
 def test_a_call_is_repeated_only_if_nothing_new_happened_in_between():
     assert found(rounds(*(step for n in range(4) for step in (("edit", n), ("test", 0))))) == []
     assert {kind for kind, _ in found(rounds(*[("edit", 0), ("test", 0)] * 4))} == {"repeated-call"}
+
+
+def test_an_assistant_item_holds_no_input_part():
+    items = [user(), says([{"type": "input_text", "text": "Hello."}])]
+    refusal = refusal_for("/responses", {"model": "m", "input": items})
+    assert (refusal.param, refusal.code) == ("input[1].content[0]", "invalid_value")
+    assert found(items) == [("invalid-field", 1)]
+    items = [user(), says([{"type": "output_text", "text": "Hello."}])]
+    assert refusal_for("/responses", {"model": "m", "input": items}) is None
 
 
 def test_an_image_in_a_result():

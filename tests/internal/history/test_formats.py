@@ -10,8 +10,8 @@ from pydantic import BaseModel
 from support import asks, result, says, user
 
 from course_lib import Exchange, Run, connect, diagnose, items_to_messages, show, watch
-from course_lib._internal.history.messages import calls_of
-from course_lib._internal.history.wire import reply_of
+from course_lib._internal.history.messages import calls_of, text_of, thinking_of
+from course_lib._internal.history.wire import history_of, reply_of
 
 
 class Block(BaseModel, extra="allow"):
@@ -211,11 +211,10 @@ def test_streamed_calls_stay_separate(fragments):
 
 def test_thinking_is_kept_apart_from_the_answer():
     thinking = {"type": "thinking", "thinking": [text("Hmm.")]}
-    assert streamed({"content": [thinking]}, {"content": [text("It "), text("ra")]}, {"content": "ins."}) == says(
-        "It rains."
-    )
-    assert seen([says([thinking, text("It rains.")])]).endswith("thinkingHmm.It rains.")
-    assert "thinkingHmm.① a asks for" in seen([asks("a") | {"content": [thinking]}, result("a")])
+    reply = streamed({"content": [thinking]}, {"content": [text("It "), text("ra")]}, {"content": "ins."})
+    assert reply == says("It rains.") | {"reasoning_content": "Hmm."}
+    assert seen([says([thinking, text("It rains.")])]).endswith("reasoningHmm.It rains.")
+    assert "reasoningHmm.① a asks for" in seen([asks("a") | {"content": [thinking]}, result("a")])
     assert "[]" not in seen([asks("a") | {"content": []}, result("a")])
 
 
@@ -237,6 +236,48 @@ def test_anthropic_joins_neighbouring_assistant_messages(turn, expected):
 def test_a_part_tells_the_format_of_a_history_without_calls(part):
     assert found([user([part]), says()]) == []
     assert found([user([part]), asks("a"), result("a")]) == [("invalid-field", 0)]
+
+
+@pytest.mark.parametrize("field", ["reasoning_content", "reasoning"])
+def test_reasoning_in_a_field_of_the_message(field):
+    for reply in (says() | {field: "Hm, yes."}, streamed({field: "Hm,"}, {field: " yes."}, says() | {field: None})):
+        assert (thinking_of(reply), text_of(reply)) == ("Hm, yes.", "Done.")
+
+
+@pytest.mark.parametrize(
+    ("fields", "thought"),
+    [
+        ({"content": [{"type": "reasoning_text", "text": "Hm."}]}, "Hm."),
+        ({"summary": [{"type": "summary_text", "text": "Hm."}]}, "Hm."),
+        ({"encrypted_content": "abc"}, "(hidden)"),
+    ],
+)
+def test_a_reasoning_item_goes_with_its_reply(fields, thought):
+    item = {"type": "reasoning", "summary": []} | fields
+    reply = reply_of({"output": [item, call("a")]})
+    sent_back = history_of({"input": [user(), item, call("a"), output("a"), says()]})
+    assert (thinking_of(item), thinking_of(reply), text_of(reply)) == (thought, thought, "")
+    assert list(map(thinking_of, sent_back)) == ["", thought, "", ""]
+    assert items_to_messages([item, says()]) == [says()]
+
+
+def test_reasoning_is_folded_even_if_the_loop_does_not_send_it_back():
+    first = {"messages": [user()]}, {"choices": [{"message": asks("a") | {"reasoning": "Hm."}}]}
+    second = {"messages": [user(), asks("a"), result("a")]}, {"choices": [{"message": says()}]}
+    assert "reasoningHm.① a asks for" in seen(run_of(first, second))
+    assert "reasoningHm." in seen([user(), {"type": "reasoning", "summary": [text("Hm.")]}, says()])
+
+
+def test_reasoning_in_an_unfinished_stream_of_items():
+    added = {"type": "response.output_item.added", "item": {"type": "reasoning", "summary": []}}
+    events = [{"response": {}}, added, {"delta": "Hm,"}, {"delta": " yes."}]
+    reply = reply_of({"sse": "".join(f"data: {json.dumps(event)}\n\n" for event in events)})
+    assert (thinking_of(reply), text_of(reply)) == ("Hm, yes.", "")
+
+
+def test_a_streamed_function_call():
+    reply = streamed({"function_call": {"name": "f", "arguments": ""}}, {"function_call": {"arguments": A}})
+    assert [(call.name, call.arguments) for call in calls_of(reply)] == [("f", A)]
 
 
 def test_reasoning_without_its_call():

@@ -10,7 +10,8 @@ from test_formats import answer, call, output, text, use
 
 from course_lib import Exchange, Run, diagnose, show
 from course_lib.__main__ import main
-from course_lib._internal.history import logs
+from course_lib._internal.history import log_lines, logs
+from course_lib.toolbox import TOOLS
 
 HEALTHY = [user(), asks("a"), result("a"), says()]
 BROKEN = [user("And in Łódź?"), asks("a"), result("x")]
@@ -140,10 +141,134 @@ def test_another_file_gets_its_line_and_the_cause(log, command, content, words):
     assert command(log(content))[0] == 2
 
 
+def old_call(name="get_weather"):
+    return {"role": "assistant", "content": None, "function_call": {"name": name, "arguments": '{"city": "Oslo"}'}}
+
+
+def old_result(name="get_weather"):
+    return {"role": "function", "name": name, "content": "18"}
+
+
+def test_the_old_function_call_is_drawn_and_paired_by_name(log, command):
+    history = [user(), old_call(), old_result(), says()]
+    for content in (lines(*history), lines(pair(history[:1], old_call()), pair(history[:3], says()))):
+        code, printed = command(log(content))
+        assert code == 0 and """asks for get_weather with '{"city": "Oslo"}'""" in printed and "!!" not in printed
+    [finding] = diagnose([user(), old_call(), user("Well?")])
+    assert (finding.kind, "`function` message" in finding.fix) == ("unanswered-call", True)
+    assert found([user(), old_call(), old_result("get_time")]) == [("wrong-call-id", 2)]
+    assert found(log(lines(*[pair([user()], old_call())] * 2))) == [("history-not-growing", 0)]
+
+
+@pytest.mark.parametrize("part", [lambda words: {"value": words}, lambda words: {"text": {"value": words}}])
+def test_words_under_value_are_drawn_and_named_once(log, command, part):
+    path = log(lines(*(make([{"type": "text"} | part(words)]) for make, words in [(user, "Rain?"), (says, "No.")])))
+    assert found(path) == [("words-under-value", 0)]
+    assert "user: Rain?" in command(path)[1] and "assistant: No." in command(path)[1]
+
+
+def test_a_field_that_a_logger_adds_to_every_item_is_named_once():
+    items = [user(), call("a"), output("a"), says()]
+    assert found([item | {"logged_at": 1} for item in items]) == [("invalid-field", 0)]
+
+
+@pytest.mark.parametrize(
+    "sign", [{"system": "Be brief."}, {"tools": [{"name": "f", "input_schema": {"type": "object"}}]}]
+)
+def test_an_anthropic_request_with_no_call_yet_is_not_held_to_openais_parts(sign):
+    request = {"messages": [user([{"type": "a_new_kind"}, text()])]}
+    assert found(request) == [("invalid-field", 0)]
+    assert found(request | sign) == [] and "✗" not in show(request | sign)._repr_html_()
+    assert found([user([{"type": "container_upload", "file_id": "f"}])]) == []
+
+
+def test_nor_is_a_request_with_openais_tools_excused_by_anthropics_parts():
+    assert found({"messages": [user([{"type": "image"}])], "tools": TOOLS}) == [("invalid-field", 0)]
+
+
+@pytest.mark.parametrize(
+    "rows", [HEALTHY, [HEALTHY, HEALTHY], [pair(HEALTHY[:1], asks("a")), pair(HEALTHY[:3], says())]], ids=range(3)
+)
+def test_a_last_line_that_was_cut_anywhere_is_named(log, command, tmp_path, rows):
+    last = lines(user("Łódź?")).encode()
+    for length in (1, 12, last.index("Ł".encode()) + 1, len(last) - 2):
+        (path := tmp_path / "torn.jsonl").write_bytes(lines(*rows).encode() + last[:length])
+        code, printed = command(path)
+        assert [finding.kind for finding in diagnose(path)] == ["torn-line"]
+        assert code == 1 and "Tokyo" in printed and f"Line {len(rows) + 1} of the file stops" in printed
+    assert f"Line {len(rows) + 1} of the file stops" in show(path)._repr_html_()
+
+
+def enveloped(message, **fields):
+    return {"type": message["role"], "sessionId": "s1", "message": message} | fields
+
+
+def test_anthropics_messages_in_envelopes(log, command):
+    thinking = {"type": "thinking", "thinking": "Two cities.", "signature": "x"}
+    replies = [says([block]) | {"id": "msg_1", "type": "message"} for block in (thinking, use("a"), use("b"))]
+    rows = [{"type": "summary", "summary": "Weather"}, enveloped(user()), *map(enveloped, replies)]
+    rows += [enveloped(message, isSidechain=True) for message in (user("Look up Oslo."), says("Mild."))]
+    rows += [{"type": "progress", "message": "Working"}, enveloped(user([answer("a")]), isSidechain=False)]
+    assert found(log(lines(*rows))) == [("unanswered-call", 3)]
+    path = log(lines(*rows, enveloped(user([answer("b")])), enveloped(says([text("Done.")]))))
+    assert command(path)[1].startswith("2 conversations, 0 with findings.")
+    code, printed = command(path, "--conversation", 1)
+    assert code == 0 and "messages[6] assistant: Done." in printed and "left out: 2." in printed
+
+
+def test_items_in_envelopes(log, command):
+    reasoning = {"type": "reasoning", "summary": [], "content": None, "encrypted_content": "x"}
+    question = {"type": "message"} | user([{"type": "input_text", "text": "Rain?"}])
+    rows = [{"type": "session", "payload": {"cwd": "."}}, {"type": "event", "payload": {"message": "Rain?"}}]
+    rows += [{"type": "item", "payload": item} for item in (question, reasoning, call("a"), output("a"))]
+    code, printed = command(log(lines(*rows)))
+    assert code == 0 and printed.count("Rain?") == 1 and "asks for get_weather" in printed
+    assert found(log(json.dumps([*rows[:-1], {"payload": output("x")}]))) == [("wrong-call-id", 3)]
+
+
+@pytest.mark.parametrize(
+    ("history", "sign"),
+    [
+        ([{"role": role, "parts": [{"text": "Hi"}]} for role in ("user", "model")], "under `content`"),
+        ([{"role": role, "content": text()} for role in ("user", "assistant")], "under `content`"),
+        ([{"role": role, "content": "Hi"} for role in ("human", "ai")], "the role `ai`"),
+        ([user([{"text": "Hi"}]), says([{"toolUse": {"name": "f"}}])], "toolUse"),
+        ([user(), says([{"type": "tool-call", "toolName": "f"}])], "tool-call"),
+        ([{"from": "human", "value": "Hi"}, {"from": "gpt", "value": "Hello"}], "has a `role`"),
+    ],
+)
+def test_a_history_in_another_format_is_refused_in_one_sentence(log, command, history, sign):
+    for content in (lines({"messages": history}), lines(pair(history, says()))):
+        code, printed = command(log(content))
+        assert code == 2 and sign in printed and printed.count("\n") == 1
+    assert command(log(lines(*({"message": message} for message in history))))[0] == 2
+    assert command(log(lines(HEALTHY, {"messages": history}, HEALTHY)))[0] == 1
+
+
+@pytest.mark.parametrize(
+    ("ending", "kind"),
+    [
+        ({"status": 429, "response": {"error": {"message": "Slow down."}}}, "request-failed"),
+        ({"status": 500}, "request-failed"),
+        ({"response": {"output_text": "A form that we do not know."}}, "request-failed"),
+        ({"response": completion(says(), "length")}, "reply-cut-off"),
+        ({"response": 'data: {"choices": [{"delta": {"content": "It"}}]}'}, "reply-cut-off"),
+        ({"response": says([text()]) | {"type": "message", "stop_reason": "max_tokens"}}, "reply-cut-off"),
+    ],
+)
+def test_no_findings_never_stands_under_a_failure(log, command, ending, kind):
+    row = {"request": {"messages": [user()]}} | ending
+    assert found(log(lines(row))) == [(kind, 1)]
+    assert kind in command(log(lines(row)))[1]
+    if kind == "request-failed":
+        code, printed = command(log(lines(row, pair([user()], says()))))
+        assert code == 0 and printed.endswith("The messages have no fault, but 1 request had no reply.\n")
+
+
 def test_a_file_that_cannot_be_read(log, command, tmp_path, monkeypatch):
     assert "Cannot read" in command(tmp_path / "absent.json")[1]
     assert "line 2: this is not UTF-8" in command(log(lines(user(), user("Malmö?")), "cp1252"))[1]
-    monkeypatch.setattr(logs, "MOST_BYTES", 10)
+    monkeypatch.setattr(log_lines, "MOST_BYTES", 10)
     assert "the limit is 10." in command(log("not even JSON"))[1]
 
 

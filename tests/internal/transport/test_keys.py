@@ -4,14 +4,20 @@ import gc
 import json
 import traceback
 import weakref
+from types import SimpleNamespace
+from urllib.parse import quote
 
 import openai
 import pytest
 from support import KEY, ask, asks, completion, events, loopback, result, says, user
 
 from course_lib import ReplayError, Run, connect, diagnose, replay, scripted, show, watch
+from course_lib.__main__ import main
 from course_lib._internal import keys
 from course_lib._internal.history.wire import reply_of
+from course_lib._internal.transport import failures
+from course_lib.agent import run_agent
+from course_lib.toolbox import TOOLS
 
 
 @pytest.fixture(autouse=True)
@@ -22,7 +28,70 @@ def no_key_known(monkeypatch):
 
 def everything_of(run, folder):
     run.save(folder / "run.json")
-    return repr(show(run)) + show(run)._repr_html_() + (folder / "run.json").read_text(encoding="utf-8")
+    run.save(folder / "run.html")
+    saved = "".join((folder / name).read_text(encoding="utf-8") for name in ("run.json", "run.html"))
+    return repr(show(run)) + show(run)._repr_html_() + saved
+
+
+def run_with_a_tool(tool):
+    client, model = scripted([[("get_weather", {"city": "Oslo"})], "Done."])
+    with watch(client) as run:
+        run_agent(client, model, [user()], TOOLS, {"get_weather": tool})
+    return run
+
+
+def test_an_unknown_key_is_hidden_after_any_character_in_any_escaping(tmp_path):
+    key = "sk-" + "a1" * 16
+    befores = [chr(code) for code in [*range(256), 0x200B, 0xFEFF, 0x4E2D] if not (code < 128 and chr(code).isalpha())]
+    for before in [*befores, "\x1b[32m"]:
+        text = f"key{before}{key}"
+        for written in (text, json.dumps(text), json.dumps(json.dumps(text)), ascii(text), quote(text)):
+            assert "a1a1" not in keys.without_keys(written), written
+    glued = [f"Bearer{prefix}{'a1' * 16}" for prefix in ("sk-proj-", "gsk_", "AIza")]
+    run = run_with_a_tool(lambda city: {"out": [f"keys:\n{key}", f"a%20{key}", f"a%2520{key}", *glued]})
+    assert "a1a1" not in everything_of(run, tmp_path)
+
+
+@pytest.mark.parametrize("before", ["", "\\n", "%20"])
+@pytest.mark.parametrize(
+    "name", ["task-" + "a1" * 16, "risk-assessment-for-2024-final", "Minsk-Warsaw-2024-01-15-express"]
+)
+def test_a_name_that_holds_the_letters_of_a_key_is_left_alone(before, name):
+    assert keys.without_keys(before + name) == before + name
+
+
+def test_a_known_key_is_hidden_in_an_address_and_in_json():
+    keys.remember(key := 'pass/word+"1"')
+    assert keys.without_keys(quote(key, safe="") + json.dumps(key)) == '[key hidden]"[key hidden]"'
+
+
+@pytest.mark.parametrize("line", ["OPENAI_API_KEY={}", "# OPENAI_API_KEY = '{}'", 'export SHIPPING_API_KEY="{}"'])
+@pytest.mark.parametrize("way", ["command", "command elsewhere", "show", "watch"])
+def test_a_key_in_env_is_hidden_though_no_client_uses_it(line, way, tmp_path, monkeypatch, capsys):
+    (tmp_path / ".env").write_text(line.format("plain-password"))
+    (tmp_path / "log.json").write_text(json.dumps([user("It is plain-password.")]))
+    if way != "command elsewhere":
+        monkeypatch.chdir(tmp_path)
+    if way == "show":
+        print(show([user("It is plain-password.")]))
+    elif way == "watch":
+        run_with_a_tool(lambda city: "It is plain-password.")
+    else:
+        main(["show", str(tmp_path / "log.json")])
+    assert "It is [key hidden]." in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("in_notebook", [True, False])
+def test_a_tools_traceback_has_no_key_and_is_short_in_a_notebook(in_notebook, monkeypatch, caplog):
+    def tool(city):
+        raise KeyError(KEY)
+
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    shell = SimpleNamespace(user_global_ns=globals()) if in_notebook else None
+    monkeypatch.setattr(failures, "kernel_shell", lambda: shell)
+    run_with_a_tool(tool)
+    assert "raise KeyError(KEY)\nKeyError: '[key hidden]'" in caplog.text and "cdef" not in caplog.text
+    assert ("test_keys.py" in caplog.text) != in_notebook
 
 
 @pytest.mark.parametrize(

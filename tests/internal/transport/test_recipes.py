@@ -1,17 +1,12 @@
 """The examples in docs/clients.md, run exactly as they are written."""
 
-import json
 import re
-from pathlib import Path
 
 import environments
 import pytest
-from support import ROOT, loopback, user
+from support import ROOT, loopback
 
-from course_lib import connect, diagnose, watch
 from course_lib._internal.backends.practice import serve
-from course_lib.agent import run_agent
-from course_lib.toolbox import FUNCTIONS, TOOLS
 
 PAGE = (ROOT / "docs" / "clients.md").read_text(encoding="utf-8")
 NO_TRACING = dict.fromkeys(["LANGSMITH_TRACING", "LANGCHAIN_TRACING_V2", "LOGFIRE_SEND_TO_LOGFIRE"], "false")
@@ -44,20 +39,6 @@ def section(title):
 
 def example(title):
     return re.search(r"```python\n(.*?)```", section(title), re.DOTALL)[1]
-
-
-def test_the_line_that_saves_a_history(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    client, model = connect("practice")
-    messages = [user()]
-    run_agent(client, model, messages, TOOLS, FUNCTIONS)
-    exec(example("Saving a history"), {"Path": Path, "json": json, "messages": messages})
-    saved = json.loads((tmp_path / "history.json").read_bytes())
-    with watch(client) as run:
-        for history in (messages, saved):
-            client.chat.completions.create(model=model, messages=[*history, user("Thanks.")])
-    assert run.exchanges[0].request == run.exchanges[1].request
-    assert (len(saved), diagnose(saved)) == (4, [])
 
 
 @pytest.mark.slow

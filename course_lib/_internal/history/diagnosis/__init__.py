@@ -3,16 +3,19 @@
 The practice model's refusals, the viewer's marks and the checker's explanations all come from here.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
 from ...json_data import Json, dig
+from ...wording import shorten
 from ..conversations import chains_in
 from ..messages import calls_of, shared_start
-from ..reading import is_langchain, is_partial, messages_in, messages_of, numbered, terms_of
-from ..run import Run
-from ..terms import ANTHROPIC, CHAT, RESPONSES, Terms
+from ..reading import is_langchain, is_partial, messages_in, messages_of, numbered, terms_of, terms_of_request
+from ..run import Exchange, Run
+from ..terms import CHAT, RESPONSES, Terms
+from ..wire import error_of, finish_reason_of, is_cut_off, reply_of
 from .fields import item_faults, message_faults, tool_faults
 from .findings import Fault, Finding
 from .pairing import pairing_faults
@@ -21,27 +24,53 @@ from .repetition import repetition_faults
 from .shape import shape_faults
 
 __all__ = ["Fault", "Finding", "Refusal", "faults_as_given", "faults_in", "refusal_of"]
+_NAMED_ONCE = ("invalid-field", "words-under-value")
 
 
 def run_faults(run: Run) -> Iterator[tuple[int, Fault]]:
     """Each with its request's number. Examining a history only where it ends or changes keeps a long run cheap."""
-    for place in (place for chain in chains_in(list(run.exchanges), []) for place in chain.all_places()):
-        history, following, length = place.history, place.following, len(messages_of(place.request))
+    exchanges = list(run.exchanges)
+    for place in (place for chain in chains_in(exchanges, []) for place in chain.all_places()):
+        history = place.history
+        following = place.following
+        length = len(messages_of(place.request))
         if following is None or shared_start(history, following.history) < len(history):
-            written = [replace(fault, index=length) for fault in shape_faults([place.reply]) if not fault.refusal]
-            for fault in request_faults(place.request) + ([] if calls_of(place.reply) else written):
-                yield place.number, fault
+            exchange = exchanges[place.number - 1]
+            faults = request_faults(place.request, exchange.url_path)
+            if not calls_of(place.reply):
+                faults += [replace(fault, index=length) for fault in shape_faults([place.reply]) if not fault.refusal]
+            if place.number == len(exchanges):  # a failure that the program got past is no fault
+                faults += _bad_ending(exchange, length, faults)
+            yield from ((place.number, fault) for fault in faults)
         elif len(following.history) == len(history) and calls_of(dig(messages_in(place.reply), 0)):
             yield following.number, Fault("history-not-growing", length - 1)
 
 
-def request_faults(request: Json) -> list[Fault]:
-    history, faults = messages_of(request), list(tool_faults(request))
+def _bad_ending(last: Exchange, index: int, known: list[Fault]) -> list[Fault]:
+    if last.status == 400 and any(fault.refusal for fault in known):
+        return []  # its cause has been named
+    if last.status >= 400 or (last.response and reply_of(last.response) is None):  # a log may leave responses out
+        return [
+            Fault(
+                "request-failed",
+                index,
+                details={"status": last.status, "detail": shorten(error_of(last.response), 200)},
+            )
+        ]
+    if is_cut_off(last.response):
+        return [
+            Fault("reply-cut-off", index, details={"detail": shorten(finish_reason_of(last.response) or "missing")})
+        ]
+    return []
+
+
+def request_faults(request: Json, url_path: str = "") -> list[Fault]:
+    faults = list(tool_faults(request))
     if is_partial(request):
         return faults
-    if "messages" not in request:
-        return faults + faults_as_given(history, RESPONSES)
-    return faults + (faults_as_given(history) if terms_of(history) is ANTHROPIC else faults_in(history))
+    history = messages_of(request)
+    terms = terms_of_request(request, url_path)
+    return faults + (faults_in(history) if terms is CHAT else faults_as_given(history, terms))
 
 
 def faults_as_given(history: list[Any], terms: Terms | None = None) -> list[Fault]:
@@ -69,13 +98,22 @@ def faults_in(messages: list[Any], terms: Terms = CHAT) -> list[Fault]:
 
 
 def _unexplained(general: Iterable[Fault], known: list[Fault]) -> list[Fault]:
-    """The API's own words are the last resort, for an entry whose mistake has no better name."""
+    """The API's own words are the last resort, for an entry whose mistake has no better name.
+
+    A field that is wrong in one entry is often wrong in all, so each field is named once.
+    """
     named = {fault.index for fault in known if fault.refusal or fault.kind == "wrong-result-role"}
-    return [fault for fault in general if fault.index not in named]
+    by_field: dict[Any, Fault] = {}
+    for fault in general:
+        if fault.index not in named:
+            path = fault.refusal and fault.refusal.param
+            by_field.setdefault(re.sub(r"\d+", "", str(path)) if fault.kind in _NAMED_ONCE else fault.index, fault)
+    return list(by_field.values())
 
 
 def _faults(pairs: list[tuple[int, Any]], terms: Terms) -> list[Fault]:
-    origins, messages = [index for index, _ in pairs], [message for _, message in pairs]
+    origins = [index for index, _ in pairs]
+    messages = [message for _, message in pairs]
     pairing = pairing_faults(messages)
     if terms is RESPONSES:  # it pairs by id alone, so a message may stand between a call and its output
         pairing = [fault for fault in pairing if fault.kind != "interrupted-results"]
@@ -108,7 +146,8 @@ def _at_its_call(fault: Fault, history: list[Any]) -> Fault:
 def refusal_of(history: list[Any]) -> Refusal | None:
     """The error that OpenAI gives for a history. It checks types, then null content, then pairing."""
     shape = [fault.refusal for fault in shape_faults(history) if fault.refusal]
-    if shape := shape or [fault.refusal for fault in message_faults(history) if fault.refusal]:
+    shape = shape or [fault.refusal for fault in message_faults(history) if fault.refusal]
+    if shape:
         return min(shape, key=lambda refusal: refusal.code is None)
     pairing = sorted(pairing_faults(history), key=lambda fault: fault.index)
     return next((fault.refusal for fault in pairing), None)

@@ -9,7 +9,7 @@ from ...wording import shorten
 from ..items import OUTPUT, is_aside
 from ..messages import THINKING, other_parts_of
 from .findings import Fault
-from .refusals import Refusal, bad_name
+from .refusals import Refusal, bad_name, bad_value
 from .schemas import schema_fault
 from .sdk_types import refusal_by_type
 from .shape import TOOL_NAME
@@ -35,6 +35,8 @@ def message_faults(messages: list[Any]) -> Iterator[Fault]:
         if refusal := refusal_by_type(message, ChatCompletionMessageParam, f"messages[{index}]"):
             if message.get("role") == "tool" and (others := other_parts_of(message)):
                 yield Fault("media-in-result", index, refusal, {"detail": shorten(others[0])})
+            elif any(dig(part, "value") or dig(part, "text", "value") for part in listed(message.get("content"))):
+                yield Fault("words-under-value", index, refusal)
             else:
                 yield Fault("invalid-field", index, refusal, {"detail": refusal.message})
 
@@ -47,11 +49,22 @@ def item_faults(items: list[Any]) -> Iterator[Fault]:
         if is_aside(item) and not is_reasoning:
             continue
         # Unlike Chat Completions, this API refuses a field that it does not know, such as `tool_calls`.
-        if refusal := refusal_by_type(item, ResponseInputItemParam, f"input[{index}]", is_closed=True):
+        path = f"input[{index}]"
+        if refusal := _input_in_a_reply(item, path) or refusal_by_type(
+            item, ResponseInputItemParam, path, is_closed=True
+        ):
             yield Fault("invalid-field", index, refusal, {"detail": refusal.message})
         elif is_reasoning and item.get("id") and not _continues_reply(following):
             words = "of type 'reasoning' was provided without its required following item."
             yield Fault("stranded-reasoning", index, Refusal(f"Item '{shorten(item['id'])}' {words}", "input"))
+
+
+def _input_in_a_reply(item: Any, path: str) -> Refusal | None:
+    """The SDK's types let any role hold input parts, but the API does not."""
+    for number, part in enumerate(listed(item.get("content")) if dig(item, "role") == "assistant" else ()):
+        if dig(part, "type") not in ("output_text", "refusal", None):
+            return bad_value(f"{path}.content[{number}]", shorten(part["type"]), "'output_text' and 'refusal'")
+    return None
 
 
 def _continues_reply(item: Any) -> bool:
@@ -69,7 +82,8 @@ def tool_faults(request: Json) -> Iterator[Fault]:
         if dig(tool, "type") != "function":
             continue
         refusal = refusal_by_type(tool, hint, f"tools[{index}]", is_closed=is_flat)
-        function, path = (tool, f"tools[{index}]") if is_flat else (tool.get("function"), f"tools[{index}].function")
+        function = tool if is_flat else tool.get("function")
+        path = f"tools[{index}]" if is_flat else f"tools[{index}].function"
         if not refusal and not TOOL_NAME.fullmatch(function["name"]):
             refusal = bad_name(f"{path}.name")
         schema = None if refusal else function.get("parameters")

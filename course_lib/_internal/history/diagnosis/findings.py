@@ -55,6 +55,10 @@ WORDS = {
         "This result holds a part of type `{detail}`, and a `tool` message takes only text.",
         "Answer the call with text, and send an image or a file in a `user` message after the last result.",
     ),
+    "words-under-value": (
+        "A part of this message keeps its words under `value`. The API reads them only from `text`.",
+        'Before you send it, write each such part in the history as `{{"type": "text", "text": "..."}}`.',
+    ),
     "invalid-field": ("The API refuses a field of this entry. {detail}", "Correct that field, or leave it out."),
     "invalid-tool": ("The API refuses `tools[{number}]`. {detail}", "Correct the definition of that tool."),
     "stranded-reasoning": (
@@ -145,6 +149,18 @@ WORDS = {
     "history-not-growing": (
         "The model asked for a tool, and the next request ends here again, with neither the call nor a result.",
         "Append the model's reply and a result for each of its calls before you ask again.",
+    ),
+    "request-failed": (
+        "The last request got no reply that can be read. The status was {status}, with the words `{detail}`.",
+        "Mend what they name. After a 429 or a 5xx, send the same history again.",
+    ),
+    "reply-cut-off": (
+        "The last reply is not whole: its finish reason is `{detail}`.",
+        "Do not take it for an answer or a call. Allow more tokens, or ask again.",
+    ),
+    "torn-line": (
+        "Line {line} of the file stops in the middle, and was left out.",
+        "The program that wrote it may have crashed, or may still be running.",
     ),
     "repeated-call": (
         "The model asks again for {detail}, and gets the result that it already had.",

@@ -72,7 +72,8 @@ class _Walk:
             return
         if previous:
             previous.interrupter = index
-        self.speaker, self.current = index, None
+        self.speaker = index
+        self.current = None
         if calls:
             # A call whose result came too early has been reported already, as an orphan.
             waiting = {call.id: call for call in calls if isinstance(call.id, str) and call.id not in self.orphans}

@@ -1,8 +1,10 @@
 """Faults that the API accepts, and that still show a loop going in circles."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import Any
 
+from ....agent import INTERRUPTED, NOT_RUN, WAITING
 from ...json_data import dig, listed, to_json
 from ...wording import shorten
 from ..messages import Call, arguments_of, calls_of, looks_like_error, text_of
@@ -15,7 +17,8 @@ def repetition_faults(history: list[Any]) -> list[Fault]:
 
 def _repeated_questions(history: list[Any]) -> list[Fault]:
     """A question that comes again before the model has answered it in text."""
-    faults, unanswered = [], None
+    faults = []
+    unanswered = None
     for index, message in enumerate(history):
         if dig(message, "role") == "user":
             other_parts = [part for part in listed(message.get("content")) if dig(part, "type") != "text"]
@@ -28,31 +31,47 @@ def _repeated_questions(history: list[Any]) -> list[Fault]:
     return faults
 
 
+@dataclass
+class _Series:
+    """The times that one call got the same result, while nothing new happened."""
+
+    call: Call
+    result: str
+    results_known: int  # how many different results the history held by then
+    rounds: dict[int, int] = field(default_factory=dict)  # round -> the index of its reply
+
+
 def _repeated_calls(history: list[Any]) -> Iterator[Fault]:
     """Each call whose last results in a user's turn were equal.
 
     Any call or result that is new starts every series again. So polling that gets somewhere is healthy, and so is
     running the same failing test after each different edit.
     """
-    # (turn, call) -> its last result, how many different results were known by then, and {round: index of the call}
-    series: dict[tuple[int, str], tuple[str, int, dict[int, int], Call]] = {}
-    seen: set[tuple[str, str]] = set()
-    waiting: dict[str, Call] = {}
+    series: dict[tuple[int, str], _Series] = {}  # by the user's turn and the call
+    known: set[tuple[str, str]] = set()
+    open_calls: dict[str, Call] = {}
     turn = round_ = asked_at = 0
     for index, message in enumerate(history):
         if dig(message, "role") == "user":
             turn += 1
         elif calls := calls_of(message):
-            round_, asked_at, waiting = round_ + 1, index, {str(call.id): call for call in calls}
-        elif dig(message, "role") == "tool" and (call := waiting.pop(str(message.get("tool_call_id")), None)):
-            signature, result = to_json([call.name, arguments_of(call)]), text_of(message)
-            seen.add((signature, result))
-            if series.get((turn, signature), ())[:2] != (result, len(seen)):
-                series[turn, signature] = result, len(seen), {}, call
-            series[turn, signature][2][round_] = asked_at
-    for result, _, rounds, call in series.values():
-        first, *later = rounds
+            round_ += 1
+            asked_at = index
+            open_calls = {str(call.id): call for call in calls}
+        elif dig(message, "role") == "tool":
+            call = open_calls.pop(str(message.get("tool_call_id")), None)
+            result = text_of(message)
+            if call is None or result in (WAITING, NOT_RUN, INTERRUPTED):  # these stand in for a result
+                continue
+            signature = to_json([call.name, arguments_of(call)])
+            known.add((signature, result))
+            last = series.get((turn, signature))
+            if last is None or last.result != result or last.results_known != len(known):
+                series[turn, signature] = _Series(call, result, len(known))
+            series[turn, signature].rounds[round_] = asked_at
+    for one in series.values():
+        first, *later = one.rounds
         # One retry after an error is sensible, and so is one more look after other work has been done.
-        if len(later) > 1 or (later == [first + 1] and not looks_like_error(result)):
-            detail = f"`{shorten(call.name)}` with `'{shorten(call.arguments)}'`"
-            yield Fault("repeated-call", rounds[later[0]], details={"detail": detail})
+        if len(later) > 1 or (later == [first + 1] and not looks_like_error(one.result)):
+            detail = f"`{shorten(one.call.name)}` with `'{shorten(one.call.arguments)}'`"
+            yield Fault("repeated-call", one.rounds[later[0]], details={"detail": detail})

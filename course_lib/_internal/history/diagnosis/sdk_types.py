@@ -121,7 +121,8 @@ def _fields_of(record: Any) -> tuple[dict[str, _Shape], list[str]]:
 
 @cache
 def _shape_of(*hints: Any) -> _Shape:
-    shape, pending = _Shape(), list(hints)
+    shape = _Shape()
+    pending = list(hints)
     while pending:
         hint = pending.pop(0)
         origin, arguments = get_origin(hint), get_args(hint)

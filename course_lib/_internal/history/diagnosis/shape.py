@@ -17,7 +17,9 @@ TOOL_NAME = re.compile(r"[a-zA-Z0-9_-]+")
 _PART_TYPES = ("text", "refusal", "image_url", "input_audio", "file", "input_text", "input_image", "input_file")
 _COROUTINE = re.compile(r"(^|[\"'\[]|: )\s*(<coroutine object [\w.<>]+ at 0x|<(Task|Future) pending)")
 _TAGGED_CALL = re.compile(
-    r"<tool_call>\s*[{<]|<function=\w|\[TOOL_CALLS\]\s*[\[\w]|<\|python_tag\|>|<invoke name=|^Action Input:"
+    r"<tool_call>\s*[{<]|<function=\w|\[TOOL_CALLS\]\s*[\[\w]|<\|python_tag\|>|^Action Input:"
+    r"|<[^<>\n]{0,30}invoke\s+name\s*="  # Claude's tags, and DeepSeek's with DSML between bars
+    r"|<[\s|\uff5c]*tool.calls?.(section.)?begin"  # the special tokens of DeepSeek and Kimi
     r"|(\bto=functions\.|commentary to=)[\w.-]{1,70}[^{\n]{0,60}\s?\{"  # the channels of gpt-oss
     r"|\A\s*\[\w+\(\w+=.*\)\]\s*\Z",
     re.MULTILINE,
@@ -77,7 +79,8 @@ def _content_faults(index: int, message: Json) -> Iterator[Fault]:
 
 
 def _content_refusal(index: int, message: Json) -> Refusal | None:
-    content, path = message.get("content"), f"messages[{index}].content"
+    content = message.get("content")
+    path = f"messages[{index}].content"
     if content is None:
         instead = ("tool_calls", "refusal", "function_call", "audio")
         if message["role"] == "assistant" and any(message.get(key) is not None for key in instead):
@@ -92,10 +95,12 @@ def _content_refusal(index: int, message: Json) -> Refusal | None:
             return wrong_type(f"{path}[{number}]", "an object", part)
         if "type" not in part:
             return missing(f"{path}[{number}].type")
-        # Providers add kinds of part to their own replies, so only those of a result are held to the list.
-        if message["role"] == "tool" and part["type"] not in _PART_TYPES:
+        # A result's parts are most often data that should be JSON text. The rules for fields judge any other parts.
+        if message["role"] != "tool":
+            continue
+        if part["type"] not in _PART_TYPES:
             return bad_value(f"{path}[{number}].type", shorten(part["type"]), "'text'")
-        if part["type"] == "text" and not isinstance(part.get("text"), str):
+        if part["type"] == "text" and not (isinstance(part.get("text"), str) or text_of(message)):
             return wrong_type(f"{path}[{number}].text", "a string", part.get("text"))
     return None if content or calls_of(message) else empty_array(path)
 
@@ -113,7 +118,8 @@ def _is_written_call(text: str) -> bool:
 
 
 def _call_faults(index: int, message: Json) -> Iterator[Fault]:
-    entries, path = message.get("tool_calls"), f"messages[{index}].tool_calls"
+    entries = message.get("tool_calls")
+    path = f"messages[{index}].tool_calls"
     if entries is None:
         return
     if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
