@@ -15,10 +15,12 @@ import nbformat
 from playwright.sync_api import Browser, Page
 
 from scripts.website.browser import PYTHON_IS_IDLE, chromium, run_cell, serving
-from scripts.website.lite import KERNEL, add_to_page, write_packages
+from scripts.website.lite import add_to_page, write_packages
 from scripts.website.sources import ROOT
 
-TARGET_RATIO, TARGET_MEGABYTES = 1.5, 30
+TARGET_RATIO = 1.5
+TARGET_MEGABYTES = 30
+BARE_NOTEBOOK = "00_start_here.ipynb"  # JupyterLite opens only the names that it was built with
 
 
 def first_drawn_run(page: Page, url: str) -> None:
@@ -30,7 +32,7 @@ def first_drawn_run(page: Page, url: str) -> None:
 
 
 def import_openai(page: Page, url: str) -> None:
-    page.goto(f"{url}notebooks/index.html?path=bare.ipynb")
+    page.goto(f"{url}notebooks/index.html?path={BARE_NOTEBOOK}")
     page.wait_for_function(PYTHON_IS_IDLE)
     run_cell(page, "import openai").locator(".jp-OutputArea").get_by_text("openai.OpenAI", exact=True).wait_for()
 
@@ -39,18 +41,15 @@ def write_bare_lite(site: Path, bare: Path) -> None:
     """The same JupyterLite and packages, with no library, start-up file, bar, widget extension or lesson."""
     shutil.copytree(site / "lite", bare)
     page = bare / "notebooks" / "index.html"
-    page.write_text(re.sub(r'<link [^>]*lite\.css">.*?</script>', "", page.read_text("utf-8")), encoding="utf-8")
-    add_to_page(page, {"litePluginSettings": {KERNEL: {"loadPyodideOptions": write_packages(bare, {})}}}, "")
+    page.write_text(re.sub(r'<meta name="course-lessons".*', "", page.read_text("utf-8")), encoding="utf-8")
+    add_to_page(page, write_packages(bare, {}), "")
     settings = json.loads((bare / "jupyter-lite.json").read_bytes())
     extensions = settings["jupyter-config-data"]["federated_extensions"]
     extensions[:] = [extension for extension in extensions if "widgets" not in extension["name"]]
     (bare / "jupyter-lite.json").write_text(json.dumps(settings))
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell("import openai\nopenai.OpenAI")])
     notebook.metadata.kernelspec = {"name": "python", "display_name": "Python", "language": "python"}
-    nbformat.write(notebook, bare / "files" / "bare.ipynb")
-    listing = json.loads((bare / "api" / "contents" / "all.json").read_bytes())
-    listing["content"] = [listing["content"][0] | {"name": "bare.ipynb", "path": "bare.ipynb"}]
-    (bare / "api" / "contents" / "all.json").write_text(json.dumps(listing))
+    nbformat.write(notebook, bare / "files" / BARE_NOTEBOOK)
 
 
 def first_visit(browser: Browser, folder: Path, visit: Callable[[Page, str], None]) -> tuple[float, float]:
@@ -71,8 +70,10 @@ def main() -> None:
     if not (arguments.folder / "lite").is_dir():
         sys.exit(f"There is no site in {arguments.folder}. Build it first: python start.py site")
     with tempfile.TemporaryDirectory() as temporary, chromium() as browser:
-        write_bare_lite(arguments.folder, bare := Path(temporary, "bare"))
-        ours, theirs = [], []
+        bare = Path(temporary, "bare")
+        write_bare_lite(arguments.folder, bare)
+        ours = []
+        theirs = []
         for _ in range(arguments.repeats):
             theirs.append(first_visit(browser, bare, import_openai))
             ours.append(first_visit(browser, arguments.folder, first_drawn_run))

@@ -1,11 +1,10 @@
-"""Serve a built site as a plain file server does, and use it in Chromium. The site's tests and benchmark share this."""
+"""Serve a built site as a plain file server does, and use a notebook in Chromium. Tests and benchmarks share this."""
 
 import os
 import shutil
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
@@ -41,6 +40,10 @@ class _Handler(SimpleHTTPRequestHandler):
         self.directory = str(self.server.folder)
         return super().translate_path(path.removeprefix(SUB_PATH)) if path.startswith(SUB_PATH) else ""
 
+    def guess_type(self, path: Any) -> str:
+        """It knows as few types as the oldest server does, since the site has to work there too."""
+        return super().guess_type(path if path.endswith((".html", ".css", ".js", ".svg")) else "")
+
     def send_header(self, keyword: str, value: str) -> None:
         if keyword == "Content-Length":
             self.server.sent.append((self.path, int(value)))
@@ -53,7 +56,7 @@ class _Handler(SimpleHTTPRequestHandler):
 @contextmanager
 def serving(folder: Path) -> Iterator[FileServer]:
     with FileServer(folder) as server:
-        threading.Thread(target=partial(server.serve_forever, 0.05), daemon=True).start()
+        threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
         try:
             yield server
         finally:
@@ -67,10 +70,6 @@ def chromium() -> Iterator[Browser]:
     options = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"]
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program, args=options) as browser:
         yield browser
-
-
-def code_cell(page: Page, text: str) -> Locator:
-    return page.locator(".jp-CodeCell").filter(has=page.locator(".jp-Editor", has_text=text)).first
 
 
 def run_cell(page: Page, text: str, source: str | None = None) -> Locator:

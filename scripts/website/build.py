@@ -5,11 +5,15 @@ import shutil
 import sys
 import tempfile
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from scripts import catalog
+from scripts.authoring.published import published
+from scripts.website.licences import write_licences
 from scripts.website.lite import write_lite
 from scripts.website.pages import write_pages
-from scripts.website.sources import ROOT, course_files
+from scripts.website.sources import ROOT, LessonTexts, course_files
 from scripts.website.tools import install_tools
 
 FILE_LIST = "site-files.txt"
@@ -38,20 +42,26 @@ def replace_build(new: Path, folder: Path) -> None:
     shutil.copytree(new, folder, dirs_exist_ok=True)
 
 
-def write_course_zip(path: Path) -> None:
+def write_course_zip(path: Path, lessons: LessonTexts) -> None:
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
         for file in course_files():
             archive.write(file, Path(path.stem) / file.relative_to(ROOT))
+        for name, text in lessons.items():
+            archive.writestr(f"{path.stem}/notebooks/{name}", text)
 
 
 def build(folder: Path) -> None:
     earlier_build(folder)  # a refusal should come before the slow part
+    # Every part of the site is made from these, so nothing that a teacher solved goes out.
+    lessons = {lesson.path.name: published(lesson.path) for lesson in catalog.lessons()}
     install_tools()
-    with tempfile.TemporaryDirectory() as temporary:
+    with tempfile.TemporaryDirectory() as temporary, ThreadPoolExecutor() as background:
         new = Path(temporary, "site")
-        write_pages(new, Path(temporary, "pages"))
-        write_lite(new / "lite", Path(temporary, "lite"))
-        write_course_zip(new / "tool-call-loop.zip")
+        lite = background.submit(write_lite, new / "lite", lessons, Path(temporary, "lite"))
+        write_pages(new, lessons, Path(temporary, "pages"))
+        write_course_zip(new / "tool-call-loop.zip", lessons)
+        lite.result()
+        write_licences(new)
         (new / ".nojekyll").touch()  # or GitHub Pages may leave out the folders whose names start with _
         replace_build(new, folder)
 

@@ -25,7 +25,8 @@ def addresses(remote: str, branch: str) -> dict[str, str]:
     """The address for each of `_LINKS`. Those of the site and of Colab are known only for GitHub."""
     if not (parts := _REMOTE.fullmatch(remote)):
         sys.exit("The remote is a folder. The links need a public repository on the web.")
-    host, path = parts["host"].lower(), parts["path"]
+    host = parts["host"].lower()
+    path = parts["path"]
     url = f"https://{host}/{path}"
     known = {"github.com": f"gh/{path}", "gitlab.com": f"gl/{quote(path, safe='')}"}
     repository = known.get(host, f"git/{quote(url, safe='')}")
@@ -60,7 +61,8 @@ def fill_in(folder: Path, remote_name: str | None = None) -> str:
     published = git(folder, "config", f"branch.{branch}.merge").removeprefix("refs/heads/")
     links = addresses(remote, published or branch or "HEAD")
     readme = folder / "README.md"
-    text, report = readme.read_bytes().decode(), []
+    text = readme.read_bytes().decode()
+    report = []
     for name, pattern in _LINKS.items():
         if not pattern.search(text):
             report.append(f"{name}: README.md has no such link.")

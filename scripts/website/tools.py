@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 import zipfile
 from pathlib import Path
 
@@ -15,6 +16,7 @@ BROWSER_PLATFORM = ["--platform=pyemscripten_2026_0_wasm32", "--python-version=3
 
 TOOLS = ROOT / "build" / "site-tools"
 PYTHON = TOOLS / "venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+TOOL_PACKAGES = Path(sysconfig.get_path("purelib", "venv", {"base": TOOLS / "venv"}))
 PYODIDE = TOOLS / "node_modules" / "pyodide"
 PACKAGES = TOOLS / "packages"
 KERNEL_WHEELS = TOOLS / "venv/share/jupyter/labextensions/@jupyterlite/pyodide-kernel-extension/static/pypi"
@@ -31,9 +33,11 @@ def run(title: str, *command: str | Path, folder: Path = ROOT) -> str:
 
 def install_tools() -> None:
     """The stamp is written last, so an install that was interrupted is taken up again."""
-    tool_pins, browser_pins = ROOT / "requirements-site.txt", SITE_FILES / "packages.txt"
+    tool_pins = ROOT / "requirements-site.txt"
+    browser_pins = SITE_FILES / "packages.txt"
     inputs = [path.read_bytes() for path in (tool_pins, browser_pins, Path(__file__))]
-    stamp, fingerprint = TOOLS / "installed.txt", hashlib.sha256(b"".join(inputs) + bytes(ROOT)).hexdigest()
+    fingerprint = hashlib.sha256(b"".join(inputs) + bytes(ROOT)).hexdigest()
+    stamp = TOOLS / "installed.txt"
     if stamp.exists() and stamp.read_text() == fingerprint:
         return
     if not (npm := shutil.which("npm")):

@@ -39,7 +39,8 @@ def test_keys_copies_and_hand_ins_are_not_published(tmp_path, monkeypatch):
     write(tmp_path, dict.fromkeys([*private, "notebooks/03_deep_dive.ipynb"], lesson))
     monkeypatch.setattr(site_sources, "ROOT", tmp_path)
     monkeypatch.setattr(catalog, "NOTEBOOKS", tmp_path / "notebooks")
-    assert site_sources.course_files() == [tmp_path / "notebooks" / "03_deep_dive.ipynb"]
+    assert site_sources.course_files() == []
+    assert [lesson.path for lesson in catalog.lessons()] == [tmp_path / "notebooks" / "03_deep_dive.ipynb"]
 
 
 def test_the_browser_has_the_versions_of_the_full_course():

@@ -36,7 +36,8 @@ def _set_up(shell: typing.Any) -> None:
             # JupyterLite ends Run All at any error, even in a cell that is tagged raises-exception.
             # So the error is drawn in the same way, but sent as an ordinary output.
             text = "\n".join(lines)
-            publish_display_data({"application/vnd.jupyter.stderr": text, "text/plain": text})
+            data = {"application/vnd.jupyter.stderr": text, "text/plain": text}
+            publish_display_data(data, metadata={"ename": kind.__name__})
 
     shell._showtraceback = show_error
     shell.Completer.use_jedi = False  # jedi would add 5 MB to the download

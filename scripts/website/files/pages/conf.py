@@ -10,6 +10,7 @@ myst_heading_anchors = 4
 
 html_theme = "sphinx_book_theme"
 html_static_path = ["_static"]
+html_favicon = "_static/icon.svg"
 html_css_files = ["pages.css"]
 html_js_files = [("stepper.js", {"defer": "defer"})]
 html_copy_source = False
