@@ -10,6 +10,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from typing import Any
@@ -27,8 +28,10 @@ from course_lib._internal.json_data import Json
 from course_lib._internal.transport.recording import recording
 from course_lib.agent import run_agent
 from course_lib.solved import filled_in
-from course_lib.toolbox import FUNCTIONS, WEATHER_TOOL
+from course_lib.toolbox import FUNCTIONS, TOOLS, WEATHER_TOOL, get_weather
 from scripts.authoring.refresh_outputs import OFFLINE, notebooks_named, refresh, run
+
+TOKYO = "What is the weather in Tokyo?"
 
 
 def uses_the_recorded_model(path: Path) -> bool:
@@ -117,33 +120,52 @@ def record(path: Path) -> None:
     print(f"\n{target.name}: {len(used)} replies")
 
 
-def record_the_run_of_lesson_01() -> None:
-    client, model = connect("local")
-    messages = [{"role": "user", "content": "What is the weather in Tokyo?"}]
+def chat_loop(client: Any, model: str, question: str, tools: list[Json]) -> None:
+    run_agent(client, model, [{"role": "user", "content": question}], tools, FUNCTIONS)
+
+
+def reasoning_round(client: Any, model: str, question: str, tools: list[Json]) -> None:
+    flat = [{"type": "function", "strict": False, **tool["function"]} for tool in tools]
+    ask = partial(client.responses.create, model=model, tools=flat, reasoning={"effort": "low"})
+    items = [{"role": "user", "content": question}]
+    output = ask(input=items).output
+    weather = json.dumps(get_weather(**json.loads(output[-1].arguments)))
+    result = {"type": "function_call_output", "call_id": output[-1].call_id, "output": weather}
+    ask(input=[*items, *output, result])
+
+
+SAVED_RUNS = {  # the lesson that replays it: (file, model, loop, question, tools)
+    "01_scenario": ("local_call.json", "local", chat_loop, TOKYO, [WEATHER_TOOL]),
+    "03_deep_dive": ("local_chain.json", "local", chat_loop, "What is the weather where I am?", TOOLS),
+    "10_responses_api": ("local_reasoning.json", "local-large", reasoning_round, TOKYO, TOOLS),
+}
+
+
+def record_saved_run(lesson: str) -> None:
+    file, name, loop, question, tools = SAVED_RUNS[lesson]
+    client, model = connect(name)
     with recording(client) as saved:
-        run_agent(client, model, messages, [WEATHER_TOOL], FUNCTIONS)
-    saved.save(RECORDED / "local_call.json")
+        loop(client, model, question, tools)
+    saved.save(RECORDED / file)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Record the local model's replies to the lessons' requests.")
+    parser = argparse.ArgumentParser(description="Record the local models' replies to the lessons' requests.")
     parser.add_argument("lessons", nargs="*", help="numbers, names or paths; all of them if none is given")
     parser.add_argument("--fresh", action="store_true", help="first delete what these lessons have recorded")
     arguments = parser.parse_args()
     named = notebooks_named(arguments.lessons)
-    lessons = list(filter(uses_the_recorded_model, named))
-    if arguments.fresh:
-        for path in lessons:
-            (RECORDED / f"{path.stem}.jsonl").unlink(missing_ok=True)
+    for path in named if arguments.fresh else []:
+        (RECORDED / f"{path.stem}.jsonl").unlink(missing_ok=True)
     for path in named:
-        if path in lessons:
+        if uses_the_recorded_model(path):
             record(path)
-            refresh(path)
-        elif arguments.fresh and path.stem == "01_scenario":
-            record_the_run_of_lesson_01()
-            refresh(path)
-        elif arguments.lessons:
-            print(f'{path.name}: nothing to record, since its default_model is not "recorded"')
+        elif arguments.fresh and path.stem in SAVED_RUNS:
+            record_saved_run(path.stem)
+        else:
+            print(f"{path.name}: nothing to record. Only --fresh records the saved run of a lesson that has one.")
+            continue
+        refresh(path)
 
 
 if __name__ == "__main__":

@@ -181,7 +181,7 @@ def test_recording_again_asks_only_for_what_is_new_and_drops_what_is_unused(tmp_
 
     with loopback(model) as url:
         monkeypatch.setattr(record_runs, "RECORDED", tmp_path)
-        monkeypatch.setattr(record_runs, "running_url", lambda: url)
+        monkeypatch.setattr(record_runs, "running_url", lambda _: url)
         assert recorded_with("'B'") == ["A", "B"]
         assert recorded_with("'C'") == ["A", "C"]
     assert asked == ["A", "B", "C"]
