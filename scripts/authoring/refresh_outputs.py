@@ -86,7 +86,7 @@ def _attach_pictures(cell: Any, lesson: str) -> None:
     cell.pop("attachments", None)
     for name in re.findall(r"\(attachment:(\w+)\.png\)", cell.source):
         if name not in pictures_of(lesson):
-            sys.exit(f"{lesson} shows {name}.png, which is not in the PICTURES of pictures/l{lesson}.py.")
+            sys.exit(f"{lesson} shows {name}.png, and pictures/l{lesson}.py has no function of that name.")
         png = pictures_of(lesson)[name]().png()
         cell.setdefault("attachments", {})[f"{name}.png"] = {"image/png": b64encode(png).decode()}
 

@@ -14,8 +14,6 @@ from matplotlib.patches import FancyArrowPatch, FancyBboxPatch, Rectangle
 
 from course_lib._internal.views.html import BLUE, GREEN, GREY, ORANGE, RED
 
-__all__ = ["ASSISTANT", "FAULT", "PLAIN", "TOOL", "USER", "WIDTH", "Canvas"]
-
 USER = BLUE
 ASSISTANT = ORANGE
 TOOL = GREEN
@@ -31,9 +29,8 @@ _SHARPNESS = 2
 Point = tuple[float, float]
 
 
-def _mixed(colour: str, strength: float = 1) -> tuple[float, float, float]:
-    red, green, blue = (1 - strength * (1 - int(part) / 255) for part in colour.split(","))
-    return red, green, blue
+def _mixed(colour: str, strength: float = 1) -> Any:
+    return tuple(1 - strength * (1 - int(part) / 255) for part in colour.split(","))
 
 
 class Canvas:
@@ -51,26 +48,31 @@ class Canvas:
         self.label(WIDTH - 6, 12, right, align="right", size=11)
 
     def card(
-        self, x: float, y: float, width: float, colour: str, title: str = "", body: str = "", *, code: bool = False
-    ) -> float:
-        """A box like a message in the viewer, as high as its lines need. Gives the y of its lower edge."""
+        self,
+        x: float,
+        y: float,
+        width: float,
+        colour: str,
+        title: str = "",
+        body: str = "",
+        *,
+        code: bool = False,
+        marks: dict[str, str] | None = None,
+    ) -> None:
+        """A box like a message in the viewer, as high as its lines need. `marks` gives pieces of code a colour."""
         lines = [title] * bool(title) + body.splitlines()
         height = len(lines) * LINE + 14
         plate = self._box(x, y, width, height, facecolor=_mixed(colour, 0.14), linewidth=0, zorder=2)
-        edge = self._axes.add_patch(Rectangle((x, y), 5, height, facecolor=_mixed(colour), zorder=2))
-        edge.set_clip_path(plate)
+        self._axes.add_patch(Rectangle((x, y), 5, height, facecolor=_mixed(colour), zorder=2)).set_clip_path(plate)
         for number, line in enumerate(lines):
-            is_title = bool(title) and number == 0
+            top = y + number * LINE
+            is_title = line == title
             weight = "bold" if is_title else "normal"
-            at = (x + 14, y + 21 + number * LINE)
-            self._text(at, line, x + width - 4, code=code and not is_title, weight=weight, va="baseline")
-        return y + height
-
-    def highlight(self, card: Point, line: int, column: int, length: int, colour: str) -> None:
-        """Mark letters of code in the card whose corner is `card`. Lines count from 0, and the title is one."""
-        x = card[0] + 14 + column * CHARACTER
-        y = card[1] + 7.5 + line * LINE
-        self._box(x - 2, y, length * CHARACTER + 4, LINE - 1, facecolor=_mixed(colour, 0.38), linewidth=0, zorder=3)
+            self._text(x + 14, top + 21, line, x + width - 4, code=code and not is_title, weight=weight, va="baseline")
+            for piece, mark in (marks or {}).items():
+                if piece in line:
+                    place = x + 12 + line.index(piece) * CHARACTER, top + 7.5, len(piece) * CHARACTER + 4, LINE - 1
+                    self._box(*place, facecolor=_mixed(mark, 0.38), linewidth=0, zorder=3)
 
     def label(
         self,
@@ -85,7 +87,7 @@ class Canvas:
     ) -> None:
         """A few words on a plate, with their middle at the height `y`."""
         plate = {"boxstyle": "round,pad=0.35", "facecolor": _mixed(colour, 0.1), "linewidth": 0}
-        self._text((x, y), text, WIDTH, code=code, size=size, ha=align, va="center", bbox=plate, linespacing=1.35)
+        self._text(x, y, text, WIDTH, code=code, size=size, ha=align, va="center", bbox=plate, linespacing=1.35)
 
     def arrow(self, *points: Point, colour: str = PLAIN, dashed: bool = False) -> None:
         """Straight lines through the points, with a head at the last."""
@@ -115,8 +117,10 @@ class Canvas:
             raise ValueError(f"The box from ({x}, {y}) to ({x + width}, {y + height}) runs off the canvas.")
         return self._axes.add_patch(FancyBboxPatch((x, y), width, height, "round,pad=0,rounding_size=6", **style))
 
-    def _text(self, at: Point, text: str, right_edge: float, *, code: bool, size: float = SIZE, **style: Any) -> None:
+    def _text(
+        self, x: float, y: float, text: str, right_edge: float, *, code: bool, size: float = SIZE, **style: Any
+    ) -> None:
         family = "DejaVu Sans Mono" if code else "DejaVu Sans"
-        drawn = self._axes.text(*at, text, family=family, size=size, color=_INK, zorder=4, parse_math=False, **style)
+        drawn = self._axes.text(x, y, text, family=family, size=size, color=_INK, zorder=4, parse_math=False, **style)
         if (excess := drawn.get_window_extent().x1 / _SHARPNESS - right_edge) > 0:
             raise ValueError(f"{text!r} is {excess:.0f} pixels too wide for its place.")

@@ -26,6 +26,3 @@ def manager_and_worker() -> Canvas:
     canvas.label(380, 210, "or the answer: “It is 18 °C and clear.”", ASSISTANT)
     canvas.card(0, 193, 200, USER, body="The worker tells the user.")
     return canvas
-
-
-PICTURES = {"manager_and_worker": manager_and_worker}

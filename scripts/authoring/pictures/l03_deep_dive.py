@@ -38,6 +38,3 @@ def the_loop() -> Canvas:
     canvas.arrow((left - 10, 353), (26, 353), (26, 79), (left, 79))
     canvas.label(27, 219, "while\nTrue:", code=True)
     return canvas
-
-
-PICTURES = {"the_loop": the_loop}

@@ -29,6 +29,3 @@ def trust_boundary() -> Canvas:
     canvas.label(290, 298, "no")
     canvas.card(16, 282, 210, PLAIN, body="Nothing runs. A refusal\ngoes back as the result.")
     return canvas
-
-
-PICTURES = {"trust_boundary": trust_boundary}

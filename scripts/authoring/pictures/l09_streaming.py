@@ -14,6 +14,3 @@ def fragments() -> Canvas:
         for number, piece in enumerate(pieces):
             canvas.card(268 + (2 * number + index) * 57, top, 78, colour, f"index {index}", piece, code=True)
     return canvas
-
-
-PICTURES = {"fragments": fragments}

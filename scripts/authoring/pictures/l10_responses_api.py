@@ -24,11 +24,6 @@ def two_apis() -> Canvas:
     for number, (colour, message, item) in enumerate(ROWS):
         top = 34 + number * 62
         canvas.arrow((COLUMN, top + 26), (760 - COLUMN, top + 26))
-        for corner, body in [((0, top), message), ((760 - COLUMN, top), item)]:
-            canvas.card(*corner, COLUMN, colour, body=body, code=True)
-            if CALL_ID in body:
-                canvas.highlight(corner, 1, body.splitlines()[1].index(CALL_ID), len(CALL_ID), USER)
+        canvas.card(0, top, COLUMN, colour, body=message, code=True, marks={CALL_ID: USER})
+        canvas.card(760 - COLUMN, top, COLUMN, colour, body=item, code=True, marks={CALL_ID: USER})
     return canvas
-
-
-PICTURES = {"two_apis": two_apis}

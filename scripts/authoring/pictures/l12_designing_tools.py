@@ -5,6 +5,7 @@ SCHEMA = """\
 "description": "List the…"
 "status": {"enum": […]}
 "required": ["customer_id"]"""
+MARKS = {'"name"': ASSISTANT, '"description"': ASSISTANT, '"enum"': USER, '"customer_id"': FAULT}
 
 
 def what_the_model_sees() -> Canvas:
@@ -16,12 +17,7 @@ def what_the_model_sees() -> Canvas:
     canvas.card(14, 136, 152, TOOL, body="the database")
     canvas.card(14, 182, 152, USER, body="who is\nsigned in")
 
-    schema = (200, 92)
-    canvas.card(*schema, 250, PLAIN, "The schema: sent", SCHEMA, code=True)
-    canvas.highlight(schema, 1, 0, 6, ASSISTANT)
-    canvas.highlight(schema, 2, 0, 13, ASSISTANT)
-    canvas.highlight(schema, 3, 11, 6, USER)
-    canvas.highlight(schema, 4, 13, 13, FAULT)
+    canvas.card(200, 92, 250, PLAIN, "The schema: sent", SCHEMA, code=True, marks=MARKS)
 
     canvas.arrow((450, 136), (480, 136), (480, 72), (520, 72), colour=ASSISTANT)
     canvas.card(520, 46, 240, ASSISTANT, "Which tool?", "It goes by these words alone.")
@@ -30,6 +26,3 @@ def what_the_model_sees() -> Canvas:
     canvas.arrow((450, 185), (480, 185), (480, 224), (520, 224), colour=FAULT)
     canvas.card(520, 198, 240, FAULT, "Required, and not known?", "It may make one up.")
     return canvas
-
-
-PICTURES = {"what_the_model_sees": what_the_model_sees}

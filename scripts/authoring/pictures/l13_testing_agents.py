@@ -23,6 +23,3 @@ def three_tests() -> Canvas:
         canvas.label(340, y + 26, catch)
         canvas.card(520, y, 240, colour, title, player)
     return canvas
-
-
-PICTURES = {"three_tests": three_tests}

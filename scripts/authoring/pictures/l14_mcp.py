@@ -1,6 +1,8 @@
 from .canvas import ASSISTANT, PLAIN, TOOL, USER, Canvas
 
-SERVER, APP, MODEL = 75, 380, 685
+SERVER = 75
+APP = 380
+MODEL = 685
 
 
 def app_in_the_middle() -> Canvas:
@@ -27,6 +29,3 @@ def app_in_the_middle() -> Canvas:
         canvas.arrow((start, y), (end, y), colour=colour)
         canvas.label((start + end) / 2, y, words, colour, code=end == SERVER)
     return canvas
-
-
-PICTURES = {"app_in_the_middle": app_in_the_middle}

@@ -1,6 +1,7 @@
 from .canvas import ASSISTANT, TOOL, USER, Canvas
 
-CARD, RIGHT = 330, 430
+CARD = 330
+RIGHT = 430
 QUESTION = "Where are orders 102 and 104?"
 CALLS = """\
 content:    Let me look.
@@ -26,14 +27,8 @@ def messages_and_blocks() -> Canvas:
 
     canvas.card(0, 200, CARD, TOOL, "tool", "A  delivered", code=True)
     canvas.card(0, 260, CARD, TOOL, "tool", "B  shipped", code=True)
-    results = (RIGHT, 200)
-    canvas.card(*results, CARD, USER, "user", RESULTS, code=True)
-    for line in (1, 2):
-        canvas.highlight(results, line, 0, 11, TOOL)
+    canvas.card(RIGHT, 200, CARD, USER, "user", RESULTS, code=True, marks={"tool_result": TOOL})
     canvas.arrow((CARD, 235), (RIGHT, 235), colour=TOOL)
     canvas.arrow((CARD, 286), (380, 286), (380, 255), (RIGHT, 255), colour=TOOL)
     canvas.label(RIGHT + CARD / 2, 292, "one message holds all of a reply's results", TOOL)
     return canvas
-
-
-PICTURES = {"messages_and_blocks": messages_and_blocks}

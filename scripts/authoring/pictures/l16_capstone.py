@@ -22,6 +22,3 @@ def five_stages() -> Canvas:
     canvas.arrow((442, 248), (442, 206), (127, 206), (127, 162), colour=TOOL)
     canvas.label(285, 206, "a result, whatever happened", TOOL)
     return canvas
-
-
-PICTURES = {"five_stages": five_stages}

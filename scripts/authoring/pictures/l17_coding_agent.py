@@ -40,6 +40,3 @@ def two_histories() -> Canvas:
     canvas.arrow((482, 224), (278, 224), colour=TOOL)
     canvas.label(380, 224, "the return value", TOOL)
     return canvas
-
-
-PICTURES = {"act_and_check": act_and_check, "two_histories": two_histories}
