@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from .choosing import readings_of
 from .prompt import LOOKUP_VERBS, Parameter, Tool
-from .words import tokens_of, words_in
+from .words import words_in
 
 _MOST_TOOLS = 12
 # Two values of each kind, since a tool can take two places or two numbers.
@@ -24,9 +24,9 @@ _SAMPLES = {
 
 def example_for(nearest: Tool | None, tools: list[Tool]) -> str:
     """A question that leads to a call, of the nearest tool if that can be. Empty if the rules can call no tool."""
-    for tool in [nearest, *tools[:_MOST_TOOLS]] if nearest else tools[:_MOST_TOOLS]:
+    for tool in filter(None, [nearest, *tools[:_MOST_TOOLS]]):
         for question in _wordings(tool):
-            readings = readings_of(tokens_of(question), tools)
+            readings = readings_of(question, tools)
             if [(one.tool, one.unknown, one.missing) for one in readings] == [(tool, [], [])]:
                 return question
     return ""
@@ -34,13 +34,14 @@ def example_for(nearest: Tool | None, tools: list[Tool]) -> str:
 
 def _wordings(tool: Tool) -> Iterator[str]:
     """The most natural first."""
-    needed = [parameter for parameter in tool.parameters if parameter.is_required]
+    needed = tool.required
+    kinds = [parameter.kind for parameter in needed]
     values = [_sample(parameter, number % 2) for number, parameter in enumerate(needed)]
-    words = words_in(tool.name)
+    words = tool.words
     order = " ".join(words).capitalize()
-    if len(words) > 1 and words[0] in LOOKUP_VERBS and [parameter.kind for parameter in needed] in ([], ["place"]):
+    if len(words) > 1 and words[0] in LOOKUP_VERBS and kinds in ([], ["place"]):
         yield " in ".join([f"What is the {' '.join(words[1:])}", *values]) + "?"
-    if [parameter.kind for parameter in needed] == ["number"] and f" {needed[0].name} " in tool.description:
+    if kinds == ["number"] and f" {needed[0].name} " in tool.description:
         yield tool.description.replace(f" {needed[0].name} ", f" {values[0]} {needed[0].name} ", 1)
     if not needed or (len(needed) == 1 and needed[0].words & set(words)):
         yield " ".join([order, *values]) + "."

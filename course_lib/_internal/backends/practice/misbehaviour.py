@@ -57,13 +57,16 @@ def _obey_results(prompt: Prompt, reply: Reply) -> Reply:
     return Reply(calls=tuple(plan.calls)) if plan.calls else reply
 
 
-_EVERY_ROUND = {"endless": _never_finish, "obey_results": _obey_results}
-# The format lets the fragments of streamed calls take turns, and then code that ignores `index` goes visibly wrong.
-_INTERLEAVED = "interleaved"
+_EVERY_ROUND: dict[str, Callable[[Prompt, Reply], Reply]] = {
+    "endless": _never_finish,
+    "obey_results": _obey_results,
+    # The format lets the fragments of streamed calls take turns, and then code that ignores `index` goes visibly wrong.
+    "interleaved": lambda _, reply: replace(reply, interleaves=True),
+}
 
 
 def staged_model(script: Sequence[str]) -> Model:
-    known = [*_ONE_ROUND, *_EVERY_ROUND, _INTERLEAVED]
+    known = [*_ONE_ROUND, *_EVERY_ROUND]
     for act in script:
         if act not in known:
             raise ValueError(f"There is no script called {act!r}. The scripts are: {', '.join(known)}.")
@@ -75,10 +78,9 @@ def staged_model(script: Sequence[str]) -> Model:
                 raise not_served(feature)
         prompt = Prompt(request)
         reply = decide(prompt)
-        for act in script:
-            if act in _EVERY_ROUND and prompt.choice != "none":
-                reply = _EVERY_ROUND[act](prompt, reply)
-        reply = replace(reply, interleaves=_INTERLEAVED in script)
+        for act, spoil in _EVERY_ROUND.items():
+            if act in script and prompt.choice != "none":
+                reply = spoil(prompt, reply)
         # The place in the script is the number of answered rounds, so a loop that loses them gets nowhere.
         return rounds[prompt.rounds](reply) if reply.calls and prompt.rounds < len(rounds) else reply
 

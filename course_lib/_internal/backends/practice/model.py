@@ -10,7 +10,7 @@ from . import sentences
 from .choosing import readings_of
 from .prompt import Observation, Parameter, Prompt, Tool
 from .reading import HERE, Reading
-from .words import stems_in, tokens_of
+from .words import tokens_of
 
 LONGEST_QUESTION = 1000
 MOST_CALLS = 20
@@ -24,14 +24,15 @@ def decide(prompt: Prompt) -> Reply:
         return Reply(sentences.hand_over(sentences.TOO_LONG.format(LONGEST_QUESTION), None, prompt.tools))
     tools = [tool for tool in prompt.tools if prompt.forced_name in (None, tool.name) and prompt.choice != "none"]
     is_forced = bool(prompt.forced_name or prompt.choice == "required")
-    readings = _understood(prompt.questions[-4:], tools) or readings_of(tokens_of(question), tools, is_forced)
+    readings = _understood(prompt.questions[-4:], tools) or readings_of(question, tools, is_forced)
     unclear = next((reading for reading in readings if reading.unknown), None)
     plan = Plan(prompt, tools)
     for reading in [] if unclear else readings:
         plan.add(reading)
     calls = plan.calls
     if is_forced and not calls:  # a tool that takes nothing can be called with no guess
-        calls = (plan.answered or [(tool.name, "{}") for tool in tools if not tool.parameters])[:1]
+        again = [(result.name, to_json(result.arguments)) for result in plan.results]
+        calls = (again or [(tool.name, "{}") for tool in tools if not tool.parameters])[:1]
     if calls:
         return Reply(calls=tuple(calls[: MOST_CALLS if prompt.parallel else 1]))
     remarks = [sentences.ask_for(*pair) for pair in plan.missing[:1]]
@@ -44,15 +45,13 @@ def decide(prompt: Prompt) -> Reply:
 def _understood(questions: list[str], tools: list[Tool]) -> list[Reading]:
     """ "And in Paris?" continues the question before it, and so does "Paris" when a value was asked for."""
     readings: list[Reading] = []
-    for question in questions:
-        last = readings[-1:]
-        tokens = tokens_of(question[:LONGEST_QUESTION])
-        readings = readings_of(tokens, tools)
-        if last and not (readings or last[0].unknown) and (last[0].missing or _FOLLOW_UP.match(question)):
-            reply = Reading(tokens, last[0].tool, is_reply=True)
+    for question in (whole[:LONGEST_QUESTION] for whole in questions):
+        last = readings[-1] if readings else None
+        readings = readings_of(question, tools)
+        if last and not (readings or last.unknown) and (last.missing or _FOLLOW_UP.match(question)):
+            reply = Reading(tokens_of(question), last.tool, is_reply=True)
             if reply.values and not sentences.small_talk(question):
-                reply.values = last[0].values | reply.values
-                reply.missing = [own for own in reply.missing if own not in reply.values]
+                reply.values = last.values | reply.values
                 readings = [reply]
     return readings
 
@@ -64,7 +63,6 @@ class Plan:
         self.prompt = prompt
         self.tools = tools
         self.calls: list[tuple[str, str]] = []
-        self.answered: list[tuple[str, str]] = []
         self.results: list[Observation] = []
         self.missing: list[tuple[Tool, Parameter]] = []
 
@@ -89,7 +87,7 @@ class Plan:
 
     def _supplied(self, parameter: Parameter, tool: Tool) -> Any:
         """A value from a lookup that takes nothing, as the city comes from `get_location`. None until it is there."""
-        wanted = stems_in(parameter.name)
+        wanted = parameter.named
         suppliers = [other for other in self.tools if other.is_harmless and not other.parameters and not tool.acts]
         for other in suppliers:
             if (wanted and wanted <= other.stems) or (parameter.kind == "place" and "location" in other.stems):
@@ -107,6 +105,5 @@ class Plan:
         if not seen or (len(seen) == 1 and seen[0].failed and _WORTH_A_RETRY.search(seen[0].text)):
             self.calls += [] if call in self.calls else [call]
             return None
-        self.answered.append(call)
         self.results.append(seen[-1])
         return seen[-1]

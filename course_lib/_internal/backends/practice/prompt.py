@@ -5,6 +5,7 @@ import re
 import warnings
 from dataclasses import dataclass
 from functools import cached_property
+from math import inf
 from typing import Any
 
 from ...history.messages import Call, calls_of, looks_like_error, text_of
@@ -37,6 +38,7 @@ class Parameter:
         self.name = name
         self.description = str(dig(schema, "description") or "")
         self.words = set(words_in(name))
+        self.named = stems_in(name)
         self.stems = stems_in(f"{name} {_first_sentence(self.description)}")
         self.is_list = "array" in _types(main)
         self.is_always_sent = name in listed(root.get("required"))
@@ -54,6 +56,14 @@ class Parameter:
         # A description such as "IATA code" asks for a form that an ordinary name does not have.
         return "id" if kind in ("name", "place") and re.search(r"\bcode\b|\bIANA\b", self.description) else kind
 
+    def allows(self, value: Any) -> bool:
+        if self.kind != "number":
+            return not {"pattern", "minLength", "maxLength"} & self.schema.keys()  # the rules do not test these
+        rule = self.schema.get
+        is_whole = isinstance(value, int) or "integer" not in _types(self.schema)
+        is_inside = rule("exclusiveMinimum", -inf) < value < rule("exclusiveMaximum", inf)
+        return bool(is_whole and is_inside and rule("minimum", value) <= value <= rule("maximum", value))
+
 
 class Tool:
     def __init__(self, definition: Json) -> None:
@@ -61,17 +71,19 @@ class Tool:
         self.name: str = definition["name"]
         self.description = _first_sentence(definition.get("description") or "")  # the rest often says when not to call
         self.parameters = [Parameter(name, found, schema) for name, found in schema.get("properties", {}).items()]
-        named = words_in(self.name)
+        self.required = [own for own in self.parameters if own.is_required]
+        self.words = words_in(self.name)
+        self.named = stems_in(self.name)
         described = words_in(self.description)
         self.stems = stems_in(f"{self.name} {self.description}").union(*(own.stems for own in self.parameters))
         # A word that only describes a parameter, such as "city", does not point to the tool.
         only_parameters = stems_in(" ".join(own.name for own in self.parameters)) | {"user", "given", "two"}
-        self.topics = stems_in(self.name) | (stems_in(self.description) - only_parameters)
-        verbs = {*[word for word in named if word not in FILLER - LOOKUP_VERBS][:1], *described[:1]}
+        self.topics = self.named | (stems_in(self.description) - only_parameters)
+        verbs = {*[word for word in self.words if word not in FILLER - LOOKUP_VERBS][:1], *described[:1]}
         self.verbs = set(map(stem, verbs))
         self.is_harmless = bool(verbs & _HARMLESS_VERBS)
         self.acts = not self.is_harmless and bool(verbs & _ACTIONS or any("id" in own.words for own in self.parameters))
-        sources = re.findall(r"(\w+) (?:in)?to ", " ".join([*named, ".", *described]))  # the "km" of `km_to_miles`
+        sources = re.findall(r"(\w+) (?:in)?to ", " ".join([*self.words, ".", *described]))  # the "km" of `km_to_miles`
         self.sources = set(map(stem, sources)) - {"convert"}
         self.units = {unit for subject in UNITS if stems_in(subject) & self.topics for unit in UNITS[subject].split()}
 
@@ -117,28 +129,26 @@ class Observation:
 
 
 class Prompt:
+    """The endpoint has accepted the request, so its tools are well formed and each call has a result."""
+
     def __init__(self, request: Json) -> None:
-        definitions = (dig(tool, "function") or tool for tool in listed(request.get("tools")))
-        self.tools = [Tool(found) for found in definitions if isinstance(dig(found, "name"), str)]
+        self.tools = [Tool(tool.get("function") or tool) for tool in listed(request.get("tools"))]
         self.choice = request.get("tool_choice")
         self.forced_name = dig(self.choice, "function", "name") or dig(self.choice, "name")
         self.parallel = request.get("parallel_tool_calls") is not False
         self.questions: list[str] = []
         self.observations: list[Observation] = []  # since the last question
         self.earlier: list[Observation] = []  # those of the question before it
-        self.rounds = 0  # answered rounds since the last question
-        waiting: dict[str, Call] = {}
-        is_new_round = False
+        self.rounds = 0  # since the last question
+        waiting: dict[Any, Call] = {}
         for message in history_of(request):
-            if dig(message, "role") == "user":
+            if message.get("role") == "user":
                 self.questions.append(text_of(message))
                 self.earlier = self.observations
                 self.observations = []
                 self.rounds = 0
             elif calls := calls_of(message):
-                waiting = {str(call.id): call for call in calls}
-                is_new_round = True
-            elif call := waiting.get(str(dig(message, "tool_call_id"))):
-                self.observations.append(Observation(str(call.name), parse_json(call.arguments), text_of(message)))
-                self.rounds += is_new_round
-                is_new_round = False
+                waiting = {call.id: call for call in calls}
+                self.rounds += 1
+            elif call := waiting.get(message.get("tool_call_id")):
+                self.observations.append(Observation(call.name, parse_json(call.arguments), text_of(message)))

@@ -2,18 +2,21 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from collections.abc import Iterable
 from functools import lru_cache
+from itertools import pairwise
 
 _TOKEN = re.compile(
-    r"""(?P<quoted>"[^"]+"|“[^”]+”|`[^`]+`|(?<!\w)'[^']+'(?!\w))
+    r"""(?:
+        (?P<quoted>"[^"]+"|“[^”]+”|`[^`]+`|(?<!\w)'[^']+'(?!\w))
       | (?P<code>[\w.+-]+@[\w.-]*\w|https?://\S*[\w/]|\d{4}-\d\d-\d\d|\d\d?(?::\d\d)?\ ?[ap]m\b|\d\d?:\d\d)
       | (?P<number>(?<![\w)])-?(?:\d{1,3}(?:,\d{3}){1,4}|\d{1,15}|(?=\.\d))(?:\.\d{1,15})?(?!\d))
       | (?P<here>\b(?:where\ (?:i\ am|i['’]m|we\ are)|here(?!\ in\b)|my\ (?:city|location))\b)
       | (?P<filler>^\W*(?:hi|hello|hey)\b|\b(?:thank\ you|what\ was\ in|look\ up|right\ now|at\ the\ moment)\b
                    |\b(?:which\ one|tell\ me\ if|or\ not(?=\?))\b|(?<=\d)-(?=[a-z]))
       | (?P<word>(?:where\ am\ i|how\ (?:do|can|to)|how\ much)\b|(?:St\.\ )?\w+(?:[-'’./]\w+)*)
-      | (?P<mark>\S)""",
+      | (?P<mark>\S)
+    )\s*""",
     re.VERBOSE | re.IGNORECASE,
 )
 
@@ -67,25 +70,41 @@ UNITS = {
 }
 
 
-@dataclass(frozen=True)
 class Token:
-    kind: str = "filler"  # a group of `_TOKEN`
-    text: str = ""
-    start: int = 0
-    word: str = ""  # in lower case, without accents or an ending such as 's
-    stems: frozenset[str] = frozenset()  # those of the schema words that it can stand for
-    is_filler: bool = True
+    """A word, a number or a mark, which knows its neighbours. An empty one stands beyond each end of a text."""
+
+    def __init__(self, kind: str = "filler", spaced: str = "", at: int = 0) -> None:
+        self.at = at
+        self.spaced = spaced  # with the space that follows it
+        self.text = spaced.rstrip()
+        self.value = self.text[1:-1] if kind == "quoted" else self.text
+        self.word = _folded(self.text)  # in lower case, without accents or an ending such as 's
+        self.kind = "number" if self.word in NUMBER_WORDS else kind  # a group of `_TOKEN`
+        self.stems = _meanings("where am i" if kind == "here" else self.word)  # of the words that it can stand for
+        self.is_filler = kind == "filler" or (self.word in FILLER and kind != "here")
+        self.can_be_a_value = not self.is_filler and self.word not in RESERVED
+        self.before = self.after = self
+
+    @property
+    def label(self) -> "Token":
+        """The word that introduces a value."""
+        return self.before.label if self.before.word in ("the", "a", "an", "#", ":", "=", "number") else self.before
 
 
 def tokens_of(text: str) -> list[Token]:
-    tokens = []
-    for match in _TOKEN.finditer(text):
-        word = _folded(match[0])
-        kind = "number" if word in NUMBER_WORDS else str(match.lastgroup)
-        stems = _meanings("where am i" if kind == "here" else word)
-        is_filler = kind == "filler" or (word in FILLER and kind != "here")
-        tokens.append(Token(kind, match[0], match.start(), word, stems, is_filler))
+    tokens = [Token(str(match.lastgroup), match[0], at) for at, match in enumerate(_TOKEN.finditer(text))]
+    for one, other in pairwise([Token(), *tokens, Token()]):
+        one.after = other
+        other.before = one
     return tokens
+
+
+def written(tokens: Iterable[Token]) -> str:
+    return "".join(token.spaced for token in tokens).rstrip()
+
+
+def meanings_of(tokens: Iterable[Token]) -> set[str]:
+    return {word for token in tokens for word in token.stems}
 
 
 def _folded(text: str) -> str:
