@@ -1,130 +1,294 @@
-"""The exercise of 12_designing_tools."""
+"""The exercises of 12_designing_tools."""
 
 import inspect
+import re
 from collections.abc import Callable, Mapping
 from functools import partial
 from random import Random
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
-from .._internal.backends.endpoint import refusal_for
-from .._internal.checker.attempt import attempt
-from .._internal.checker.exercise import Exercise, Wrong, varied
-from .._internal.json_data import Json, dig, parse_json, to_json
-from .._internal.wording import shorten
-
-_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean"}
-_CHOICES, _ONE_CHOICE = "choices", "one choice"  # each stands for a Literal, whose values are drawn
-_REQUIRED = inspect.Parameter.empty
-_PURPOSES = {
-    "wrap_gift": "Wrap an order as a gift.",
-    "rate_product": "Leave a review of a product.",
-    "book_tasting": "Book a tea tasting at the shop.",
-    "track_parcel": "Find out where a parcel is.",
-    "join_club": "Sign the customer up for a monthly box.",
-}
-_MORE_TEXT = "\n\nUse it only if the customer asks for it."
-_NAMES = "size colour amount code label weight level style grade origin".split()
-_VALUES = ["small", "large", "red", "Earl Grey", "loose", "bagged", "hot, with milk", "baker's", "plain", "250"]
+from .kit import Exercise, Json, Outcome, Wrong, attempt, dig, listed, parse_json, refusal_for, shorten, to_json, varied
 
 
-def _describes(wanted: list[tuple[Any, Any]], random: Random, schema_for: Any, *, is_short: bool = True) -> None:
-    """`wanted` has the annotation and the default of each parameter."""
-    properties: Json = {}
-    parameters = []
-    for name, (kind, default) in zip(random.sample(_NAMES, len(wanted)), wanted, strict=True):
-        if kind in (_CHOICES, _ONE_CHOICE):
-            values = random.sample(_VALUES, random.randint(2, 4) if kind == _CHOICES else 1)
-            kind, default = Literal[tuple(values)], default if default is _REQUIRED else values[0]
-            properties[name] = {"type": "string", "enum": values}
-        else:
-            properties[name] = {"type": _TYPES[kind]}
-        parameters.append(
-            inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD, default=default, annotation=kind)
-        )
-    function = _function_with(random.choice(list(_PURPOSES)), parameters)
-    if not is_short:
-        del function.__annotations__["return"]
-        function.__doc__ = f"{function.__doc__}{_MORE_TEXT}"
-    schema = attempt(schema_for, function).result()
-    try:
-        _judge_outside(schema, function)
-        _judge_properties(schema["function"]["parameters"].get("properties"), properties)
-        _judge_required(schema["function"]["parameters"].get("required", []), parameters)
-        request = {"model": "m", "messages": [{"role": "user", "content": "Hello"}], "tools": [schema]}
-        if refusal := refusal_for("/chat/completions", parse_json(to_json(request))):
-            raise Wrong(f"The API would refuse your schema: {refusal.message}")
-    except Wrong as wrong:
-        heading = f"{function.__name__}{inspect.signature(function)}"
-        raise Wrong(f"The function is `{heading}`. {wrong}") from None
-
-
-def _function_with(name: str, parameters: list[inspect.Parameter]) -> Callable[..., Any]:
-    """A function that reads as one written by hand, to `inspect` and to anybody who looks at its attributes."""
-
-    def unused() -> None:
-        raise Wrong("Your code called the function. A schema only describes it: read its signature.")
-
-    function: Any = unused
-    names = tuple(parameter.name for parameter in parameters)
-    function.__code__ = function.__code__.replace(
-        co_varnames=(*names, "a_local_variable"), co_argcount=len(names), co_nlocals=len(names) + 1
-    )
-    function.__name__ = function.__qualname__ = name
-    function.__doc__ = _PURPOSES[name]
-    function.__defaults__ = tuple(each.default for each in parameters if each.default is not _REQUIRED) or None
-    function.__annotations__ = {each.name: each.annotation for each in parameters} | {"return": str}
-    return unused
-
-
-def _judge_outside(schema: Any, function: Callable[..., Any]) -> None:
+def _inside_of(schema: Any) -> Any:
+    """The schema's `function`, as a server reads it. So a tuple is as good as a list."""
+    schema = parse_json(to_json(schema))
     if dig(schema, "type") != "function" or not isinstance(dig(schema, "function"), dict):
         raise Wrong(
-            f"You returned `{shorten(repr(schema))}`. "
+            f"Your schema is `{shorten(repr(schema))}`. "
             'A whole schema is `{"type": "function", "function": {...}}`, with the rest inside.'
         )
-    for key, attribute in ("name", "__name__"), ("description", "__doc__"):
-        given, due = schema["function"].get(key), getattr(function, attribute)
-        if given != due:
-            raise Wrong(f"Your `{key}` is `{shorten(repr(given))}`. It should be `{due!r}`, from `{attribute}`.")
     if dig(schema, "function", "parameters", "type") != "object":
         raise Wrong('`parameters` describes one object: `{"type": "object", "properties": ..., "required": ...}`.')
+    return schema["function"]
 
 
-def _judge_properties(given: Any, due: Json) -> None:
-    if not isinstance(given, Mapping):
-        raise Wrong("`parameters` needs `properties`: a dict from the name of each parameter to its description.")
-    if "return" in given:
-        raise Wrong("`return` is among the annotations, and is no parameter. `inspect.signature` leaves it out.")
-    if set(given) != set(due):
-        raise Wrong(f"Your `properties` name `{list(given)}`. Each parameter needs one entry: `{list(due)}`.")
-    for name, wanted in due.items():
-        kind, values = dig(given[name], "type"), dig(given[name], "enum")
-        if kind != wanted["type"] or (list(values) if isinstance(values, tuple) else values) != wanted.get("enum"):
-            raise Wrong(f"You describe `{name}` as `{shorten(repr(given[name]), 90)}`. It should be `{wanted}`.")
+def _judge_as_the_api(schema: Json) -> None:
+    request = {"model": "m", "messages": [{"role": "user", "content": "Hello"}], "tools": [schema]}
+    if refusal := refusal_for("/chat/completions", parse_json(to_json(request))):
+        raise Wrong(f"The API would refuse your schema: {refusal.message}")
 
 
-def _judge_required(given: Any, parameters: list[inspect.Parameter]) -> None:
-    if not isinstance(given, list | tuple):
-        raise Wrong(f"`required` is a list of names, and yours is `{shorten(repr(given))}`.")
-    for parameter in parameters:
-        if parameter.default is _REQUIRED and parameter.name not in given:
-            raise Wrong(f"`{parameter.name}` has no default, so it belongs in `required`. The model may leave it out.")
-        if parameter.default is not _REQUIRED and parameter.name in given:
-            raise Wrong(
-                f"`{parameter.name}` has a default, and you made it required, so the model would have to invent a "
-                "value. Test `parameter.default is parameter.empty`."
-            )
+_WEEK = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
+_NO_SUCH_DAY = 604
+_TOO_FEW_SEATS = 617
 
 
-_SIGNATURES: dict[str, list[tuple[Any, Any]]] = {
-    "one string": [(str, _REQUIRED)],
-    "every type": [(kind, _REQUIRED) for kind in _TYPES],
-    "no parameters": [],
-    "defaults": [(int, _REQUIRED), (int, 1), (str, ""), (bool, False)],
-    "a Literal": [(_CHOICES, _REQUIRED), (str, _REQUIRED), (_CHOICES, "the first")],
-    "a Literal of one value": [(_ONE_CHOICE, _REQUIRED)],
-    "defaults of another type": [(float, 1), (str, None)],
+def _call_the_tool(random: Random, design_tool: Any, days: list[str], day: str, reply: Json) -> Outcome:
+    """Judge the schema, and call the function as a loop would. The booking system answers with `reply`."""
+    customer = random.randint(20, 99)
+    seats = random.randint(2, 6) + reply.get("free", 0)
+    reserved = []
+
+    def reserve(customer_id: Any, day: Any, seats: Any) -> Json:
+        reserved.append((customer_id, day, seats))
+        return dict(reply)
+
+    made = attempt(design_tool, reserve, list(days), customer).result()
+    if not (isinstance(made, tuple | list) and len(made) == 2 and callable(made[1])):
+        raise Wrong(f"You returned `{shorten(repr(made))}`. Return the schema and then the function, uncalled.")
+    schema, function = made
+    names = _parameters_by_type(schema, days)
+    arguments = {names["string"]: day, names["integer"]: seats}
+    outcome = attempt(function, **arguments)
+    if isinstance(outcome.error, TypeError) and not reserved:
+        outcome.result(cause=f"The loop calls your function with the schema's names: `{arguments}`.")
+    due = (customer, day, seats)
+    if reserved != [due] and day in days:  # a tool may refuse another day without asking
+        raise Wrong(
+            f"Customer {customer} is signed in, and the model sent `{arguments}`. Your tool should call "
+            f"`reserve{due}` once. Its calls were `{shorten(repr(reserved))}`.",
+            code=outcome.line,
+        )
+    return outcome
+
+
+def _parameters_by_type(schema: Any, days: list[str]) -> dict[str, str]:
+    """The names are the learner's to choose, so each parameter is known by its type."""
+    described = _inside_of(schema)
+    _judge_as_the_api(schema)
+    if not (described.get("description") or "").strip():
+        raise Wrong("Your tool has no description. Say what it does, and when to use it.")
+    properties = described["parameters"].get("properties", {})
+    names = {str(dig(shape, "type") or "string"): name for name, shape in properties.items()}  # an enum needs no type
+    if len(properties) != 2 or set(names) != {"string", "integer"}:
+        raise Wrong(
+            f"Your parameters are `{shorten(repr(properties), 200)}`. Ask the model only for what the customer "
+            "has to say: a day, as a string, and a whole number of seats. Your code knows who is signed in."
+        )
+    if sorted(listed(dig(properties, names["string"], "enum")), key=str) != sorted(days):
+        raise Wrong(f"The model has to guess what `{names['string']}` can be. Give it `days` as an `enum`.")
+    if set(described["parameters"].get("required", [])) != set(properties):
+        raise Wrong("A booking needs both values, so `required` should name both parameters.")
+    return names
+
+
+def _words_of_the_error(outcome: Outcome, code: int) -> str:
+    if not isinstance(outcome.error, ValueError):
+        advice = f"`reserve` answered with code {code}, so nothing is booked. Raise a `ValueError`."
+        raise Wrong(f"Your tool returned `{shorten(repr(outcome.result(cause=advice)))}`. {advice}")
+    words = str(outcome.error)
+    if code in _numbers_in(words):
+        raise Wrong(f"Your error says `{words}`. The model cannot know what {code} means, so say that instead.")
+    return words
+
+
+def _numbers_in(text: str) -> set[float]:
+    return set(map(float, re.findall(r"\d+(?:\.\d+)?", text)))
+
+
+def _books(random: Random, design_tool: Any) -> None:
+    days = random.sample(_WEEK, 4)
+    booking = random.randint(10_000, 99_999)
+    cents = random.randrange(2050, 9050, 100)
+    note = "Pays late"
+    reply = {"code": 0, "booking": booking, "cents": cents, "staff_note": note}
+    outcome = _call_the_tool(random, design_tool, days, days[1], reply)
+    result = to_json(outcome.result(cause=f"`reserve` answered `{reply}`, so the booking is made."))
+    shown = f"The model would read `{shorten(result, 200)}`."
+    numbers = _numbers_in(result)
+    if booking not in numbers:
+        raise Wrong(f"{shown} It cannot tell the customer the booking's number, {booking}.")
+    if cents in numbers or cents / 100 not in numbers:
+        raise Wrong(f"{shown} The price is {cents} cents. Give it only in dollars, as ${cents / 100:.2f}.")
+    if note in result:
+        raise Wrong(f"{shown} It could pass the staff's note on to the customer, so leave that out.")
+
+
+def _has_too_few_seats(random: Random, design_tool: Any) -> None:
+    free = random.randint(1, 9)
+    outcome = _call_the_tool(random, design_tool, _WEEK, "Friday", {"code": _TOO_FEW_SEATS, "free": free})
+    words = _words_of_the_error(outcome, _TOO_FEW_SEATS)
+    if free not in _numbers_in(words):
+        raise Wrong(f"Your error says `{words}`. Add the number of free seats, {free}, for the model to offer.")
+
+
+def _has_no_such_day(random: Random, design_tool: Any) -> None:
+    days = random.sample(_WEEK, 4)
+    outcome = _call_the_tool(random, design_tool, days, "tomorrow", {"code": _NO_SUCH_DAY})
+    words = _words_of_the_error(outcome, _NO_SUCH_DAY)
+    if not all(day in words for day in days):
+        raise Wrong(f"The model sent the day `tomorrow`, and your error says `{words}`. List `days`, for its next try.")
+
+
+DESIGN_TOOL = Exercise(
+    name="design_tool",
+    parameters=("reserve", "days", "signed_in"),
+    starter='''\
+def design_tool(reserve, days, signed_in):
+    """Return a schema, and the function that runs the model's calls to it."""
+    ...  # TODO''',
+    hints=(
+        (
+            "Define a function inside `design_tool`. It can use `reserve`, `days` and `signed_in`, so its own "
+            "parameters are only the two that the model fills in. `schema(...)` builds the other half."
+        ),
+        (
+            'The day is `{"type": "string", "enum": days}`. In the inner function, look at `reply["code"]`, and '
+            "raise for 604 and 617. Otherwise build a new result from two of the reply's fields."
+        ),
+    ),
+    solution="""\
+def design_tool(reserve, days, signed_in):
+    def book_tasting(day, seats):
+        reply = reserve(signed_in, day, seats)
+        if reply["code"] == 604:
+            raise ValueError(f"Nothing is booked. Tastings are only on {days}.")
+        if reply["code"] == 617:
+            raise ValueError(f"Nothing is booked. Only {reply['free']} seats are free.")
+        dollars = reply["cents"] / 100
+        return f"Booked, as number {reply['booking']}. The total is ${dollars:.2f}."
+
+    tool = schema(
+        "book_tasting",
+        "Book seats at a tea tasting for the user.",
+        day={"type": "string", "enum": days},
+        seats="integer",
+    )
+    return tool, book_tasting""",
+    skeleton="""\
+def design_tool(reserve, days, signed_in):
+    def run(day, seats):
+        reply = ____  # book for the customer who is signed in
+        if reply["code"] == 604:
+            raise ValueError(____)  # say what is wrong, and list the days
+        if reply["code"] == 617:
+            raise ValueError(____)  # say what is wrong, and how many seats are free
+        return ____  # the booking's number, and the price in dollars
+
+    tool = schema(
+        ____,  # a name that says what the tool does
+        ____,  # a sentence that says when to use it
+        day=____,  # a string, with an enum
+        seats="integer",
+    )
+    return tool, run""",
+    situations=varied(
+        {
+            "the schema, and a booking": _books,
+            "too few seats": _has_too_few_seats,
+            "a day with no tasting": _has_no_such_day,
+        }
+    ),
+)
+
+
+def track_parcel(code: str) -> None:
+    """Find out where a parcel is."""
+
+
+def rate_product(name: str, stars: int, price_paid: float, would_buy_again: bool) -> None:
+    """Leave a review of a product."""
+
+
+def opening_hours() -> None:
+    """Say when the shop is open."""
+
+
+def join_club(months: int, boxes: int = 1, note: str = "", is_gift: bool = False) -> None:
+    """Sign the customer up for a monthly box."""
+
+
+def brew_tea(kind: Literal["green", "Earl Grey"], guest: str, style: Literal["hot, with milk", "250"] = "250") -> None:
+    """Make a cup of tea."""
+
+
+def pay_bill(currency: Literal["USD"]) -> None:
+    """Pay what the customer owes."""
+
+
+def leave_tip(amount: float = 1, message: str = None) -> None:  # type: ignore[assignment]  # noqa: RUF013
+    """Thank the staff."""
+
+
+def send_card(text: str, copies: int = 1, *, address: str, is_urgent: bool = False) -> None:
+    """Post a greeting card."""
+
+
+def close_account(reason: str):  # type: ignore[no-untyped-def]
+    """Close the customer's account.
+
+    Use it only if the customer asks for it.
+    """
+    a_local_variable = reason
+    return a_local_variable
+
+
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "one string": track_parcel,
+    "every type": rate_product,
+    "no parameters": opening_hours,
+    "defaults": join_club,
+    "a Literal": brew_tea,
+    "a Literal of one value": pay_bill,
+    "defaults of another type": leave_tip,
+    "parameters that are passed only by name": send_card,
+    "a long docstring, and no return type": close_account,
 }
+_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean"}
+
+
+def _describes(function: Callable[..., Any], schema_for: Any) -> None:
+    signature = inspect.signature(function)
+    try:
+        schema = attempt(schema_for, function).result()
+        described = _inside_of(schema)
+        _judge_words(described, function)
+        _judge_parameters(described["parameters"], signature.parameters)
+        _judge_as_the_api(schema)
+    except Wrong as wrong:
+        raise wrong.having(text=f"The function is `{function.__name__}{signature}`. {wrong}") from None
+
+
+def _judge_words(described: Json, function: Callable[..., Any]) -> None:
+    for key, attribute in ("name", "__name__"), ("description", "__doc__"):
+        given = described.get(key)
+        due = getattr(function, attribute)
+        if str(given).split() != due.split():  # `inspect.getdoc` takes a docstring's indentation away
+            raise Wrong(f"Your `{key}` is `{shorten(repr(given))}`. It should be `{due!r}`, from `{attribute}`.")
+
+
+def _judge_parameters(given: Json, parameters: Mapping[str, inspect.Parameter]) -> None:
+    properties = given.get("properties")
+    if not isinstance(properties, dict) or set(properties) != set(parameters):
+        raise Wrong(
+            f"Your `properties` are `{shorten(repr(properties), 200)}`. Make a dict with one entry for each "
+            f"parameter that `inspect.signature` gives, and no other: `{list(parameters)}`."
+        )
+    for name, parameter in parameters.items():
+        due: Json = {"type": _TYPES.get(parameter.annotation, "string")}
+        if choices := get_args(parameter.annotation):
+            due["enum"] = list(choices)
+        if any(dig(properties, name, key) != due.get(key) for key in ("type", "enum")):
+            raise Wrong(f"You describe `{name}` as `{shorten(repr(properties[name]), 90)}`. It should be `{due}`.")
+    required = given.get("required", [])
+    needed = [name for name, parameter in parameters.items() if parameter.default is parameter.empty]
+    if not isinstance(required, list) or sorted(required, key=str) != sorted(needed):
+        raise Wrong(
+            f"Your `required` is `{shorten(repr(required))}`. It should be a list of the parameters that have no "
+            f"default: `{needed}`. Test `parameter.default is parameter.empty`."
+        )
+
 
 SCHEMA_FOR = Exercise(
     name="schema_for",
@@ -146,7 +310,8 @@ def schema_for(function):
     solution="""\
 def schema_for(function):
     types = {str: "string", int: "integer", float: "number", bool: "boolean"}
-    properties, required = {}, []
+    properties = {}
+    required = []
     for name, parameter in inspect.signature(function).parameters.items():
         if get_origin(parameter.annotation) is Literal:
             choices = get_args(parameter.annotation)
@@ -166,7 +331,8 @@ def schema_for(function):
     skeleton="""\
 def schema_for(function):
     types = {str: "string", int: "integer", float: "number", bool: "boolean"}
-    properties, required = {}, []
+    properties = {}
+    required = []
     for name, parameter in inspect.signature(function).parameters.items():
         if get_origin(parameter.annotation) is Literal:
             properties[name] = {"type": "string", "enum": ____}  # a list of the Literal's values
@@ -182,10 +348,7 @@ def schema_for(function):
             "parameters": {"type": "object", "properties": properties, "required": required},
         },
     }""",
-    situations=varied(
-        {title: partial(_describes, wanted) for title, wanted in _SIGNATURES.items()}
-        | {"a long docstring, and no return type": partial(_describes, _SIGNATURES["defaults"], is_short=False)}
-    ),
+    situations={title: partial(_describes, function) for title, function in _FUNCTIONS.items()},
 )
 
-EXERCISES = [SCHEMA_FOR]
+EXERCISES = [DESIGN_TOOL, SCHEMA_FOR]
