@@ -7,15 +7,25 @@ from functools import partial
 from random import Random
 from typing import Any
 
-from .._internal.checker.apis import CHAT
-from .._internal.checker.exercise import Exercise, Wrong, varied
-from .._internal.checker.loops import judge_loop
-from .._internal.checker.script import as_reply
-from .._internal.checker.tools import Toolkit
-from .._internal.checker.trial import Conversation, Trial
-from .._internal.history.messages import Call, text_of
-from .._internal.json_data import dig, listed, parse_json, to_json
-from .._internal.wording import counted, shorten
+from .kit import (
+    CHAT,
+    Call,
+    Conversation,
+    Exercise,
+    Toolkit,
+    Trial,
+    Wrong,
+    as_reply,
+    counted,
+    dig,
+    judge_loop,
+    listed,
+    parse_json,
+    shorten,
+    text_of,
+    to_json,
+    varied,
+)
 
 _OVER_MCP = replace(CHAT, run_call="await session.call_tool(call.function.name, arguments)")
 _FAILED = "Error: "
@@ -24,7 +34,7 @@ _FAILED = "Error: "
 def track_parcel(parcel_id: int) -> dict[str, Any]:
     """Say where a parcel is."""
     if parcel_id < 0:
-        raise LookupError(f"Parcel {parcel_id} is with another courier.")
+        raise LookupError(f"Parcel {parcel_id} is with another courier.\nAsk the sender which one.")
     return {"parcel_id": parcel_id, "depot": "Leeds", "last_error": "Unknown street"}
 
 
@@ -33,8 +43,7 @@ def free_slots(town: str, days: int) -> list[str]:
     return [f"{town}, at {8 + day // 2}:00" for day in range(days, 0, -1)]
 
 
-def opening_hours() -> str:
-    """Say when the depot is open."""
+def opening_hours() -> str:  # a server need not describe a tool, so this one has no docstring
     return "From 8 to 18"
 
 
@@ -47,14 +56,17 @@ class CourierSession:
     def __init__(self, toolkit: Toolkit) -> None:
         from mcp import types  # loaded late, since it takes a second and no other lesson needs it
 
-        self._types, self._toolkit = types, toolkit
+        self._types = types
+        self._toolkit = toolkit
         self.was_listed = False
         self.results: dict[str, Any] = {}
 
     async def list_tools(self, **_options: Any) -> Any:
         self.was_listed = True
         tools = [
-            self._types.Tool(name=tool["name"], description=tool["description"], input_schema=tool["parameters"])
+            self._types.Tool(
+                name=tool["name"], description=tool["description"] or None, input_schema=tool["parameters"]
+            )
             for tool in self._toolkit.schemas(flat=True)
         ]
         return self._types.ListToolsResult(tools=tools)
@@ -64,15 +76,21 @@ class CourierSession:
             raise Wrong("`call_tool` takes the arguments as one dict, so pass it without `**`.")
         if isinstance(arguments, str):
             raise Wrong("`call_tool` takes the arguments as a dict, and got a string. Parse it with `json.loads`.")
-        try:
-            value = self._toolkit.functions[name](**arguments or {})
-        except Exception as error:
-            texts, is_error = [str(error) if name in self._toolkit.functions else f"Unknown tool: {name}"], True
-        else:
-            texts, is_error = _texts_of(value), False
-        blocks: list[Any] = [self._types.TextContent(text=text) for text in texts]
-        result = self.results[_key(name, arguments)] = self._types.CallToolResult(content=blocks, is_error=is_error)
+        result = self._run(name, arguments or {})
+        self.results[_key(name, arguments)] = result
         return result.model_copy(deep=True)
+
+    def _run(self, name: str, arguments: Any) -> Any:
+        if name not in self._toolkit.functions:
+            return self._result([f"Unknown tool: {name}"], is_error=True)
+        try:
+            return self._result(_texts_of(self._toolkit.functions[name](**arguments)), is_error=False)
+        except Exception as error:
+            return self._result(str(error).splitlines(), is_error=True)
+
+    def _result(self, texts: list[str], is_error: bool) -> Any:
+        blocks: list[Any] = [self._types.TextContent(text=text) for text in texts]
+        return self._types.CallToolResult(content=blocks, is_error=is_error)
 
     def result_of(self, call: Call) -> Any:
         return self.results.get(_key(call.name, parse_json(call.arguments)))
@@ -84,7 +102,8 @@ def _key(name: str, arguments: Any) -> str:
 
 def _texts_of(value: Any) -> list[str]:
     """As a real server does, give each item of a list a block. The toolkit's mark goes in the first."""
-    if isinstance(items := dig(value, "result"), list):
+    items = dig(value, "result")
+    if isinstance(items, list):
         return [f"Quote {value['reference']} to book one of these.", *items]
     return [value if isinstance(value, str) else to_json(value)]
 
@@ -105,8 +124,9 @@ def _judge(drawn: Callable[[Random], Conversation], random: Random, loop: Any) -
             "notebook's `TOOLS` will not do: start with `await session.list_tools()`."
         ) from None
     _judge_schemas(trial)
-    for call in (call for turn in trial.turns for call in turn.calls):
-        _judge_result(call, session.result_of(call), trial.history)
+    for turn in trial.turns:
+        for call in turn.calls:
+            _judge_result(call, session.result_of(call), trial.history)
 
 
 def _judge_schemas(trial: Trial) -> None:
@@ -114,7 +134,7 @@ def _judge_schemas(trial: Trial) -> None:
         offered = {dig(tool, "function", "name"): tool["function"] for tool in listed(turn.request["tools"])}
         for tool in trial.toolkit.schemas(flat=True):
             for field, source in (("description", "description"), ("parameters", "input_schema")):
-                if dig(offered, tool["name"], field) != tool[field]:
+                if tool[field] and dig(offered, tool["name"], field) != tool[field]:
                     raise Wrong(
                         f"Your schema for `{tool['name']}` lacks the `{field}` that the server gave, so the model "
                         f"would have to guess. Fill it with `tool.{source}`."
@@ -132,6 +152,7 @@ def _judge_result(call: Call, result: Any, history: list[Any]) -> None:
         )
     texts = [block.text for block in result.content]
     whole = "\n".join(texts)
+    missing = [text for text in texts if text not in sent and to_json(text) not in sent]
     if sent == (_FAILED + whole if result.is_error else whole):
         return
     if "TextContent(" in sent:
@@ -142,7 +163,7 @@ def _judge_result(call: Call, result: Any, history: list[Any]) -> None:
         problem = f'This call worked, and your message calls it an error. Add `"{_FAILED}"` only if `result.is_error`.'
     elif result.is_error:
         problem = f"This call failed, so the model should read the server's reason, marked: `{_FAILED}{whole}`"
-    elif missing := [text for text in texts if text not in sent and to_json(text) not in sent]:
+    elif missing:
         problem = (
             f"The server sent {counted(len(texts), 'block')}, and your message leaves out `{shorten(missing[0])}`. "
             "Send the `text` of every block in `result.content`."

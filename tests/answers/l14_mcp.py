@@ -60,6 +60,12 @@ WRONG = {
         "the listing as a list": ("AttributeError", "in listing.tools", "in listing"),
         "tools not wrapped": ("would refuse request 1", "[as_schema(tool) for tool in listing.tools]", "listing.tools"),
         "only the first tool": ("does not offer `free_slots`", "listing.tools", "listing.tools[:1]"),
+        "only tools with a description": ("does not offer `opening_hours`", "tools]", "tools if tool.description]"),
+        "the first block of a failure": (
+            "the server's reason",
+            '"Error: " + text',
+            '"Error: " + result.content[0].text',
+        ),
         "no description": ("`tool.description`", "as_schema(tool)", _SCHEMA % '"parameters": tool.input_schema'),
         "no parameters": ("`tool.input_schema`", "as_schema(tool)", _SCHEMA % '"description": tool.description'),
         "arguments not parsed": ("`json.loads`", "json.loads(call.function.arguments)", "call.function.arguments"),

@@ -1,10 +1,7 @@
-"""A stdio MCP server with each habit that the specification allows and the lesson's own server lacks."""
-
-import asyncio
+"""An MCP server with each habit that the specification allows and the lesson's own server lacks."""
 
 from mcp import MCPError, types
 from mcp.server.lowlevel import Server
-from mcp.server.stdio import stdio_server
 
 
 def text_file(text):
@@ -23,25 +20,19 @@ RESULTS = {
     "count_cups": types.CallToolResult(content=[], structured_content={"cups": 3}),
     "burn_toast": types.CallToolResult(content=[types.TextContent(text="The toaster is off.")], is_error=True),
 }
+NAMES = [*RESULTS, "wash_up"]  # the last one is answered with a protocol error
 
 
 async def list_tools(_context, params):
     start = int(params.cursor) if params and params.cursor else 0
-    tools = [types.Tool(name=name, input_schema={"type": "object"}) for name in list(RESULTS)[start : start + 2]]
-    return types.ListToolsResult(tools=tools, next_cursor=str(start + 2) if start + 2 < len(RESULTS) else None)
+    tools = [types.Tool(name=name, input_schema={"type": "object"}) for name in NAMES[start : start + 2]]
+    return types.ListToolsResult(tools=tools, next_cursor=str(start + 2) if start + 2 < len(NAMES) else None)
 
 
 async def call_tool(_context, params):
     if params.name not in RESULTS:
-        raise MCPError(types.INVALID_PARAMS, f"Unknown tool: {params.name}")
+        raise MCPError(types.INVALID_PARAMS, "The tap is broken.")
     return RESULTS[params.name]
 
 
-async def main():
-    server = Server("kitchen", on_list_tools=list_tools, on_call_tool=call_tool)
-    async with stdio_server() as streams:
-        await server.run(*streams, server.create_initialization_options())
-
-
-if __name__ == "__main__":
-    asyncio.run(main())
+KITCHEN = Server("kitchen", on_list_tools=list_tools, on_call_tool=call_tool)
