@@ -7,11 +7,7 @@ from itertools import zip_longest
 from random import Random
 from typing import Any
 
-from .._internal.checker.attempt import attempt
-from .._internal.checker.exercise import Exercise, Wrong, varied
-from .._internal.history.messages import Call
-from .._internal.json_data import Json, dig, listed, to_json
-from .._internal.wording import counted, shorten
+from .kit import Call, Exercise, Json, Wrong, attempt, counted, dig, listed, shorten, to_json, varied
 
 # Some messages, and the same in Anthropic's form. Both are written from the same values, so neither is derived.
 Passage = tuple[list[Json], list[Json]]
@@ -31,19 +27,21 @@ def _said(role: str, text: str, **more: Any) -> Passage:
     return [{"role": role, "content": text, **more}], [{"role": role, "content": text}]
 
 
-def _question(random: Random) -> Passage:
-    return _said("user", f"What has become of my orders from week {random.randint(1, 52)}?")
+def _question(random: Random, **more: Any) -> Passage:
+    return _said("user", f"What has become of my orders from week {random.randint(1, 52)}?", **more)
 
 
 def _answer(random: Random, **more: Any) -> Passage:
     return _said("assistant", f"It will all be with you in {random.randint(2, 30)} days.", **more)
 
 
-def _round(random: Random, count: int, **reply: Any) -> Passage:
-    calls, results, uses, blocks = [], [], [], []
-    for number in random.sample(range(100, 1000), count):
-        key, name = f"call{random.randrange(10_000, 100_000)}", random.choice(["get_order", "track_parcel", "get_bill"])
-        arguments, content = {"number": number, "in_full": True}, to_json({"number": number, "status": "shipped"})
+def _round_of(answered: list[tuple[str, str, Json, str]], **reply: Any) -> Passage:
+    """`answered` holds each call's id, name, arguments and result."""
+    calls = []
+    results = []
+    uses = []
+    blocks = []
+    for key, name, arguments, content in answered:
         calls.append(Call(key, name, to_json(arguments)).as_json())
         results.append({"role": "tool", "tool_call_id": key, "content": content})
         uses.append({"type": "tool_use", "id": key, "name": name, "input": arguments})
@@ -55,16 +53,18 @@ def _round(random: Random, count: int, **reply: Any) -> Passage:
     )
 
 
+def _round(random: Random, count: int, **reply: Any) -> Passage:
+    answered = []
+    for number in random.sample(range(100, 1000), count):
+        name = random.choice(["get_order", "track_parcel", "get_bill"])
+        result = to_json({"number": number, "status": "shipped"})
+        answered.append((f"call00{number}", name, {"number": number, "in_full": True}, result))
+    return _round_of(answered, **reply)
+
+
 def _plain_round(name: str, arguments: Json, content: str) -> Passage:
     """Its call always has the same id, as with a server that numbers the calls of each reply from 0."""
-    call = Call("call_0", name, to_json(arguments))
-    reply = {"role": "assistant", "content": None, "refusal": None, "tool_calls": [call.as_json()]}
-    use = {"type": "tool_use", "id": call.id, "name": name, "input": arguments}
-    block = {"type": "tool_result", "tool_use_id": call.id, "content": content}
-    return (
-        [reply, {"role": "tool", "tool_call_id": call.id, "content": content}],
-        [{"role": "assistant", "content": [use]}, {"role": "user", "content": [block]}],
-    )
+    return _round_of([("call_0", name, arguments, content)], content=None, refusal=None)
 
 
 _HISTORIES: dict[str, Callable[[Random], list[Passage]]] = {
@@ -89,7 +89,7 @@ _HISTORIES: dict[str, Callable[[Random], list[Passage]]] = {
         _question(random),
         _round(random, 2, content=None),
         _answer(random, tool_calls=None),
-        _question(random),
+        _question(random, name="Ben"),
         _round(random, 1, content=None),
         _answer(random, refusal=None),
     ],
@@ -97,7 +97,7 @@ _HISTORIES: dict[str, Callable[[Random], list[Passage]]] = {
         _said("user", "yes"),
         _plain_round("list_orders", {}, f"Error: try again in {random.randint(2, 30)} seconds."),
         _plain_round("list_orders", {}, "[]"),
-        _said("assistant", "You have no orders. Shall I look again?"),
+        _said("assistant", "You have no orders. Shall I look again?\n"),
         _said("user", "yes"),
         _plain_round("list_orders", {}, "[]"),
     ],
@@ -126,7 +126,7 @@ def _judge(drawn: Callable[[Random], list[Passage]], random: Random, translate: 
         text = "Your function changed or returned the history that it was given. Build a new list, of new dicts."
         raise Wrong(text, history)
     for index, (got, due) in enumerate(zip_longest(value, expected, fillvalue=...)):
-        if problem := _difference(got, due, value[index + 1 :]):
+        if problem := _difference(got, due, later=value[index + 1 :]):
             raise Wrong(f"For the history below, look at `[{index}]` of your list. {problem}", history)
 
 
@@ -150,18 +150,17 @@ def _difference(got: Any, due: Any, later: list[Any]) -> str:
         return (
             f"It still has `{extra[0]}`, which Anthropic does not know. A message has a `role` and a `content` alone."
         )
-    if isinstance(due["content"], str):
-        is_kept = got.get("content") in (due["content"], [{"type": "text", "text": due["content"]}])
-        return (
-            ""
-            if is_kept
-            else f"It should keep its text, `{due['content']}`, and holds `{shorten(repr(got.get('content')))}`."
-        )
-    return _difference_in_blocks(got, due, later)
+    if isinstance(due["content"], list):
+        return _difference_in_blocks(got, due, later)
+    if got.get("content") in (due["content"], [{"type": "text", "text": due["content"]}]):
+        return ""
+    return f"It should keep its text, `{due['content']!r}`, and holds `{shorten(repr(got.get('content')))}`."
 
 
 def _difference_in_blocks(got: Json, due: Json, later: list[Any]) -> str:
-    blocks, kinds, due_kinds = got.get("content"), _types(got), _types(due)
+    blocks = got.get("content")
+    kinds = _types(got)
+    due_kinds = _types(due)
     if not isinstance(blocks, list):
         return f"Its `content` should be a list, of {_described(due)}, and is `{shorten(repr(blocks))}`."
     if "text" in kinds and "text" not in due_kinds:
@@ -179,7 +178,8 @@ def _difference_in_blocks(got: Json, due: Json, later: list[Any]) -> str:
             if block.get(field) != due_block[field]:
                 found = f"is `{shorten(repr(block[field]))}`" if field in block else "is missing"
                 return f"In a `{kind}` block, `{field}` {found}. It should be {source}: `{due_block[field]!r}`."
-        if extra := [key for key in block if key not in due_block and (key, block[key]) != ("is_error", False)]:
+        extra = [key for key in block if key not in due_block and (key, block[key]) != ("is_error", False)]
+        if extra:
             return f"A `{kind}` block has no `{extra[0]}` here. Its keys are `{'`, `'.join(due_block)}`."
     return ""
 

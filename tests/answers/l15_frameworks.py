@@ -79,6 +79,12 @@ WRONG = {
             '{"role": "assistant", "content": blocks}',
             '{k: v for k, v in message.items() if k != "tool_calls"} | {"content": blocks}',
         ),
+        "a user's other keys kept": ("still has `name`", _KEPT, f'message if message["role"] == "user" else {_KEPT}'),
+        "text trimmed": (
+            "keep its text",
+            'message["content"]})\n    return',
+            'message["content"].strip()})\n    return',
+        ),
         "other keys kept": ("still has `tool_calls`", _KEPT, "message"),
         "a result object for a message": ("should be a dict", _KEPT, 'message["content"]'),
         "last results lost": (

@@ -30,7 +30,8 @@ class Traces(TracingProcessor):
 
 @pytest.fixture
 def traces():
-    agents.set_trace_processors([traces := Traces()])
+    traces = Traces()
+    agents.set_trace_processors([traces])
     agents.set_tracing_disabled(False)
     yield traces.seen
     agents.set_tracing_disabled(True)
