@@ -1,5 +1,6 @@
 """The exercise of 17_coding_agent."""
 
+import posixpath
 import re
 import tempfile
 from collections.abc import Callable
@@ -9,16 +10,16 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from .._internal.checker.attempt import attempt
-from .._internal.checker.exercise import Exercise, Wrong, varied
-from .._internal.wording import shorten
+from .kit import Exercise, Wrong, attempt, shorten, varied
 
 
 class _Project:
     """A project's folder and some files beside it. All are temporary, so a wrong answer can harm nothing."""
 
     def __init__(self, root: Path, random: Random, edit_file: Any) -> None:
-        self.root, self.folder, self._edit_file = root, root / "shop", edit_file
+        self.root = root
+        self.folder = root / "shop"
+        self._edit_file = edit_file
         self.name = f"{random.choice(['prices', 'stock', 'labels'])}.py"
         self.line = f"limit = {random.randint(100, 999)}"
         self.text = f'"""Café Zoë"""\n\n\ndef rule():\n    {self.line}\n    return limit\n\n'
@@ -31,13 +32,15 @@ class _Project:
 
     def edits(self, path: str, old: str, new: str, advice: str = "") -> None:
         """The call is a good one, so it has to make just this change."""
-        due, key = self._files(), f"shop/{path}"
+        key = posixpath.normpath(f"shop/{path}")
+        due = self._files()
         due[key] = due[key].replace(old, new)
         call = _call(path, old, new)
         said = attempt(self._edit_file, self.folder, path, old, new).result(
             cause=f"{call} is a good edit: the file is in the folder, and `old` is in it once. {advice}"
         )
-        if (files := self._files()) != due:
+        files = self._files()
+        if files != due:
             if files.get(key) == due[key]:
                 raise Wrong(f"{call} made or changed another file too. Change only `folder / path`.")
             raise Wrong(
@@ -49,14 +52,18 @@ class _Project:
 
     def refuses(self, path: str, old: str, why: str, new: str = "pass") -> str:
         """The call is a bad one, so it has to change nothing. Gives the words of the error."""
-        before, shown = self._files(), f"{_call(path.replace(str(self.root), '…'), old, new)} {why}"
+        shown = f"{_call(path.replace(str(self.root), '…'), old, new)} {why}"
+        before = self._files()
         outcome = attempt(self._edit_file, self.folder, path, old, new)
         if self._files() != before:
             raise Wrong(f"{shown}, and your function changed a file. Test for that first, and raise a `ValueError`.")
         if not isinstance(outcome.error, ValueError):
             said = outcome.result(cause=f"{shown}. Raise a `ValueError` in words of your own.")
             raise Wrong(f"{shown}, and your function returned `{shorten(repr(said))}`. Raise a `ValueError`.")
-        return str(outcome.error).replace(str(self.root), "…")
+        words = str(outcome.error).replace(str(self.root), "…")
+        if not words.strip():
+            raise Wrong(f"{shown}, and your error has no words. Tell the model what is wrong.")
+        return words
 
     def _files(self) -> dict[str, str]:
         return {
@@ -87,12 +94,20 @@ def _several_lines(project: _Project, _random: Random) -> None:
     project.edits(project.name, '"""Café Zoë"""\n', "", "An empty `new` deletes the text.")
 
 
+def _spaces_and_capitals(project: _Project, _random: Random) -> None:
+    advice = "A change of spaces or of capitals is a change too."
+    project.edits(project.name, "    return limit", "        return limit", advice)
+    project.edits(project.name, "\n\n\n", "\n\n", advice)
+    project.edits("readme.txt", "rule", "RULE", advice)
+
+
 def _special_characters(project: _Project, _random: Random) -> None:
     project.edits(project.name, "rule():", r'rule(unit="\1€"):', "`old` and `new` are plain text, and not patterns.")
 
 
 def _a_subfolder(project: _Project, _random: Random) -> None:
     project.edits("parts/tax.py", project.line, "limit = 0", "A file in a subfolder is inside the folder too.")
+    project.edits(f"parts/../{project.name}", project.line, "limit = 0", "Judge a path by where it leads.")
 
 
 def _no_match(project: _Project, _random: Random) -> None:
@@ -112,9 +127,7 @@ def _several_matches(project: _Project, random: Random) -> None:
 
 
 def _no_change(project: _Project, _random: Random) -> None:
-    words = project.refuses(project.name, project.line, "would change nothing", new=project.line)
-    if "same" not in words.lower():
-        raise Wrong(f'`new` equals `old`, and your error says `{words}`. Tell the model that they are the "same".')
+    project.refuses(project.name, project.line, "would change nothing", new=project.line)
 
 
 def _no_such_file(project: _Project, _random: Random) -> None:
@@ -123,7 +136,7 @@ def _no_such_file(project: _Project, _random: Random) -> None:
         if project.name not in words or "readme.txt" not in words:
             raise Wrong(
                 f"There is no file `{path}`, and your error says `{words}`. "
-                "List all the names in the folder, so that the model can choose one."
+                "List all the files in the folder, so that the model can choose one."
             )
 
 
@@ -133,17 +146,13 @@ def _outside(project: _Project, _random: Random) -> None:
         (project.folder / "link.py").symlink_to(project.root / "private.py")
         paths.append("link.py")
     for path in [*paths, "../missing.py"]:
-        words = project.refuses(path, project.line, "leads outside the folder")
-        if "outside" not in words.lower():
-            raise Wrong(
-                f'The path leads outside the folder, and your error says `{words}`. Use the word "outside", '
-                "whether or not the file exists."
-            )
+        project.refuses(path, project.line, "leads outside the folder")
 
 
 _SITUATIONS = {
     "one match": _one_match,
     "several lines": _several_lines,
+    "only spaces or capitals change": _spaces_and_capitals,
     "special characters": _special_characters,
     "a file in a subfolder": _a_subfolder,
     "no match": _no_match,
@@ -161,7 +170,7 @@ def edit_file(folder, path, old, new):
     """Replace the one match of `old` in the file, or raise a helpful ValueError."""
     ...  # TODO''',
     hints=(
-        "Test the five cases in the order of the table, and write the file only after the last one.",
+        "Test the five cases in the order of the list, and write the file only after the last one.",
         (
             "`file = (folder / path).resolve()` gives the real place, for `file.is_relative_to(folder)` and "
             "`file.is_file()`. `folder.iterdir()` gives what is in the folder, and `text.count(old)` counts matches."

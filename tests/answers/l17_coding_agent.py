@@ -24,6 +24,7 @@ def edit_file(folder, path, old, new):
         file.write(new.join(parts))
     return "Changed " + os.path.basename(real)""",
         ),
+        "errors in other words": ("is outside", "is not in", "is the same as", "equals"),
         "parents, and the files of subfolders too": (
             _INSIDE,
             "folder not in file.parents",
@@ -62,13 +63,19 @@ WRONG = {
         ),
         "another encoding": ("UTF-8", _WRITE, _WRITE.replace("utf-8", "cp1252")),
         "refuses to delete": ("empty `new`", "if matches == 0", "if matches == 0 or not new"),
+        "refuses a change of indentation": ("change of spaces", "new == old", "new.strip() == old.strip()"),
+        "refuses a change of capitals": ("of capitals", "new == old", "new.lower() == old.lower()"),
+        "refuses to remove an empty line": ("change of spaces", "if matches == 0", "if matches == 0 or old.isspace()"),
+        "edits only Python files": ("good edit", "not file.is_file()", "not file.is_file() or file.suffix != '.py'"),
+        "an error with no words": ("has no words", '"`new` is the same as `old`, so nothing would change."', ""),
         "never resolves": ("leads outside", "(folder / path).resolve()", "folder / path"),
-        "looks for two dots": ("leads outside", _INSIDE, "'..' in path"),
+        "looks for two dots": ("where it leads", _INSIDE, "'..' in path"),
+        "looks for two dots at the start": ("leads outside", _INSIDE, "path.startswith('..')"),
         "compares the start of the text": ("shop_old", _INSIDE, "not str(file).startswith(str(folder))"),
         "no subfolders": ("subfolder", _INSIDE, "file.parent != folder"),
         "forgets the folder": ("good edit", "(folder / path).resolve()", "type(folder)(path).resolve()"),
         "takes a folder for a file": ("names no file", "file.is_file()", "file.exists()"),
-        "lists no files": ("List all the names", " The project has {names}.", ""),
+        "lists no files": ("List all the files", " The project has {names}.", ""),
         "no way to recover": ("`read_file`", " Copy it exactly from read_file.", ""),
         "allows an edit that changes nothing": ("would change nothing", "if new == old", "if False"),
         "no number": ("Give the number", "{matches} times", "too often"),
@@ -80,7 +87,11 @@ WRONG = {
 
 EQUIVALENT = {
     "edit_file": {
-        "A call with two faults may be told of either.": ["move down: if matches == 0", "move down: if matches > 1"],
+        "A call with two faults may be told of either.": [
+            "move down: if not file.is_relative_to(folder)",
+            "move down: if matches == 0",
+            "move down: if matches > 1",
+        ],
         "Writing the same text again changes nothing.": ["move down: if new == old"],
     }
 }
