@@ -6,7 +6,7 @@
   python start.py slides                make a deck of each core lesson
   python start.py handout MASTER COPY   write the students' copy of a notebook
   python start.py grade PATH            mark hand-ins; takes --lesson=NAME and --gradebook=FILE
-  python start.py site [FOLDER]         write the course as a static site, to read and to run in a browser
+  python start.py site [FOLDER]         write the course as a static site, to run in a browser; takes --no-model
   python start.py binder                fill in the README's links to Binder, the site and Colab from the git remote
   python start.py test                  run the course's tests, on every processor core
   python start.py test quick            run the quick ones: no notebook, kernel, browser or model
@@ -61,7 +61,8 @@ def succeeds(title: str, step: list[str]) -> bool:
 
 def set_up(needs_the_model: bool) -> None:
     """A stamp is written last, so an interrupted install is taken up again. New pins or a moved folder outdate it."""
-    stamp, local_stamp = VENV / "installed.txt", VENV / "installed-local.txt"
+    stamp = VENV / "installed.txt"
+    local_stamp = VENV / "installed-local.txt"
     inputs = [(ROOT / name).read_bytes() for name in ("requirements.txt", "requirements-local.txt", "pyproject.toml")]
     fingerprint = hashlib.sha256(b"".join(inputs) + bytes(ROOT)).hexdigest()
     is_outdated = not (os.path.exists(PYTHON) and stamp.exists() and stamp.read_text() == fingerprint)
@@ -99,7 +100,7 @@ def main(arguments: list[str]) -> int:
     if name.isalpha() and name not in COMMANDS and not (ROOT / name).exists():
         sys.exit("There is no command called " + name + ".\n\n" + __doc__)
     try:
-        set_up(name == "model")
+        set_up(name == "model" or (name == "site" and "--no-model" not in arguments))
     except KeyboardInterrupt:
         sys.exit("Interrupted. Run this again to resume.")
     if arguments[:2] == ["test", "quick"]:

@@ -50,11 +50,9 @@ def _do(options: argparse.Namespace, model: Model) -> None:
         for each in MODELS.values():
             stop_server(Home.of_this_user(each))
         print("No local model is running now. Each starts again when it is needed.")
-    elif options.action == "remove" and not home.folder.exists():
-        print(f"{model.title} is not set up: there is no {home.folder}.")
     elif options.action == "remove":
         remove(home)
-        print(f"Removed {home.folder}.")
+        print(f"{model.title} is no longer in {home.folder}.")
     elif options.action == "download":
         fill_folder(home, options.folder)
         print(f"Copy {options.folder} to each machine, and name it there in .env, as COURSE_LOCAL_WEIGHTS.")

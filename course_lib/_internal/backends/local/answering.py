@@ -71,7 +71,8 @@ class Answer:
         for _ in self._write():
             said = self._said.partition(text.CALL_START)[0] if self._may_call else self._said
             for field, so_far in (("reasoning_content", self._reasoning()), ("content", said.strip())):
-                if new := so_far[len(sent[field]) :]:
+                new = so_far[len(sent[field]) :]
+                if new:
                     yield formats.chunk(envelope, role | {field: new})
                     sent[field] = so_far
                     role = {}

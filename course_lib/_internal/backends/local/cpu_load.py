@@ -19,18 +19,24 @@ def is_busy(cores: int, used_by_others: float, was_busy: bool) -> bool:
 
 class CpuLoad:
     def __init__(self, engine_pid: int) -> None:
-        self._engine, self._cores = psutil.Process(engine_pid), psutil.cpu_count() or 1
+        self._engine = psutil.Process(engine_pid)
+        self._cores = psutil.cpu_count() or 1
         self.is_busy = is_busy(self._cores, psutil.cpu_percent(0.2) / 100 * self._cores, False)
-        self._sampled_at, self._engine_seconds = time.monotonic(), self._cpu_seconds_of_the_engine()
+        self._sampled_at = time.monotonic()
+        self._engine_seconds = self._cpu_seconds_of_the_engine()
 
     def sample(self) -> None:
         """Call it from the thread that made this object, since psutil keeps its last reading for each thread."""
-        if (elapsed := time.monotonic() - self._sampled_at) < _SAMPLE_SECONDS:
+        elapsed = time.monotonic() - self._sampled_at
+        if elapsed < _SAMPLE_SECONDS:
             return
-        before, now = self._engine_seconds, self._cpu_seconds_of_the_engine()
+        before = self._engine_seconds
+        now = self._cpu_seconds_of_the_engine()
         used_by_engine = sum(seconds - before.get(pid, 0) for pid, seconds in now.items()) / elapsed
-        self.is_busy = is_busy(self._cores, psutil.cpu_percent() / 100 * self._cores - used_by_engine, self.is_busy)
-        self._sampled_at, self._engine_seconds = time.monotonic(), now
+        used_by_all = psutil.cpu_percent() / 100 * self._cores
+        self.is_busy = is_busy(self._cores, used_by_all - used_by_engine, self.is_busy)
+        self._sampled_at = time.monotonic()
+        self._engine_seconds = now
 
     def _cpu_seconds_of_the_engine(self) -> dict[int, float]:
         with suppress(psutil.Error):

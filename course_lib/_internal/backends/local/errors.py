@@ -1,6 +1,5 @@
 """What can stand between a learner and the local model, with the next step for each."""
 
-import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -49,11 +48,8 @@ def explained() -> Iterator[None]:
         )
         raise keep_short(LocalModelError(words)) from error
     except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT):
-            words = f"The disk filled up while the local model was being set up. {LOW_DISK}"
-        else:
-            words = (
-                f"The local model could not be set up: {error}. If its folder is the trouble, "
-                f"set COURSE_LOCAL_HOME in .env to one that you can write to. {MEANWHILE}"
-            )
+        words = (
+            f"The local model could not be set up: {error}. If its folder or its disk is the trouble, "
+            f"set COURSE_LOCAL_HOME in .env to a folder that you can write to. {MEANWHILE}"
+        )
         raise keep_short(LocalModelError(words)) from error

@@ -12,7 +12,7 @@ from contextlib import closing
 from pathlib import Path
 
 from .engine import environment_for, free_port
-from .errors import LOW_DISK, MEANWHILE, OFFLINE, LocalModelError
+from .errors import MEANWHILE, OFFLINE, LocalModelError
 from .home import Home
 from .progress import say
 
@@ -22,6 +22,7 @@ _BUILDS = (f"ollama =={_TESTED} cpu*", f"ollama =={_TESTED}")  # the second is f
 _CHANNEL = "conda-forge"
 _SECONDS_TO_FETCH = 900
 _PLATFORM = f"{platform.system()}-{platform.machine()}".lower()
+_ARCHIVE = f"ollama-{_PLATFORM}.tar"
 _INSTALL_IT = f"Install Ollama from ollama.com, so that it is on PATH, and try again. {MEANWHILE}"
 # conda-forge puts the fast CPU libraries in lib/ollama, where only the Linux build looks. The others look here,
 # starting from the program's folder, and without them run about four times slower.
@@ -34,8 +35,10 @@ def obtain(home: Home, offline_folder: Path | None) -> str:
         return _own_copy(home, offline_folder)
     except LocalModelError:
         on_path = shutil.which("ollama")
+        if not on_path:
+            raise
         version = re.search(r"(\d+)\.(\d+)\.\d+", _version_text(on_path, home) or "")
-        if not (on_path and version and (int(version[1]), int(version[2])) >= _OLDEST):
+        if not version or (int(version[1]), int(version[2])) < _OLDEST:
             raise
         say(f"  The tested Ollama, {_TESTED}, could not be installed. Using {version[0]}, from PATH.")
         return on_path
@@ -43,33 +46,38 @@ def obtain(home: Home, offline_folder: Path | None) -> str:
 
 def pack(home: Home, folder: Path) -> None:
     """Put this platform's build into a folder, for machines with no network."""
-    if not _inside(home.program):
+    if not _working_copy(home):
         _fetch(home)
-    shutil.make_archive(str(folder / f"ollama-{_PLATFORM}"), "tar", home.program)
+    shutil.make_archive(str(folder / _ARCHIVE).removesuffix(".tar"), "tar", home.program)
 
 
 def _own_copy(home: Home, offline_folder: Path | None) -> str:
-    if _version_text(_inside(home.program), home) is None:
-        if offline_folder and (archive := offline_folder / f"ollama-{_PLATFORM}.tar").is_file():
-            _unpack(archive, home)
+    if not _working_copy(home):
+        if offline_folder and (offline_folder / _ARCHIVE).is_file():
+            _unpack(offline_folder / _ARCHIVE, home)
         else:
             _fetch(home)
-    # It only has to run: conda-forge's build for Windows prints no version number.
-    if not (program := _inside(home.program)) or _version_text(program, home) is None:
+    program = _working_copy(home)
+    if not program:
         raise LocalModelError(f"Ollama was put into {home.program}, but it does not run on this machine. {_INSTALL_IT}")
-    if (folder := _LIBRARY_FOLDERS.get(platform.system())) and (libraries := home.program / "lib" / "ollama").is_dir():
-        shutil.copytree(libraries, Path(program).parent / folder, dirs_exist_ok=True)
+    libraries = home.program / "lib" / "ollama"
+    searched_folder = _LIBRARY_FOLDERS.get(platform.system())
+    if searched_folder and libraries.is_dir():
+        shutil.copytree(libraries, Path(program).parent / searched_folder, dirs_exist_ok=True)
     return program
 
 
-def _inside(prefix: Path) -> str | None:
-    return shutil.which("ollama", path=os.pathsep.join(map(str, (prefix / "bin", prefix / "Library" / "bin"))))
+def _working_copy(home: Home) -> str | None:
+    """It only has to run: conda-forge's build for Windows prints no version number."""
+    folders = [str(home.program / "bin"), str(home.program / "Library" / "bin")]
+    program = shutil.which("ollama", path=os.pathsep.join(folders))
+    if program and _version_text(program, home) is not None:
+        return program
+    return None
 
 
-def _version_text(program: str | None, home: Home) -> str | None:
+def _version_text(program: str, home: Home) -> str | None:
     """What `--version` prints, or None if the program does not run."""
-    if not program:
-        return None
     # It also asks a server for its version, so it gets an address where the user's own is not.
     environment = environment_for(program, home, free_port())
     try:
@@ -117,8 +125,7 @@ async def _install_from_conda_forge(prefix: Path, cache: Path) -> None:
             continue
         except (GatewayError, InstallerError) as error:
             cause = " ".join(str(error).split()).rstrip(".")
-            next_step = LOW_DISK if shutil.disk_usage(cache).free < 100e6 else OFFLINE
-            raise LocalModelError(f"Could not fetch Ollama from conda-forge: {cause}. {next_step}") from None
+            raise LocalModelError(f"Could not fetch Ollama from conda-forge: {cause}. {OFFLINE}") from None
         return
     raise LocalModelError(f"conda-forge has no build of Ollama for this machine ({_PLATFORM}). {_INSTALL_IT}")
 

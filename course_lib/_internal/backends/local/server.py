@@ -27,7 +27,6 @@ from .model import MODELS
 from .text import Template
 
 IDLE_SECONDS = 15 * 60
-_LARGEST_BODY = 20_000_000
 
 
 def main(folder: str, name: str, idle_seconds: float = IDLE_SECONDS) -> None:
@@ -91,11 +90,6 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.used_at = time.monotonic()
         if self.path == "/identity" and self.server.engine.process.poll() is None:
             self._send(200, "text/plain", self.server.identity.encode())
-        elif self.path == "/v1/models":
-            models = [
-                {"id": self.server.model.id, "object": "model", "created": 0, "owned_by": self.server.model.maker}
-            ]
-            self._send_json(200, {"object": "list", "data": models})
         else:
             self._send_json(404, error_body(Refusal("The local model's server has nothing at this address.")))
 
@@ -112,13 +106,7 @@ class _Handler(BaseHTTPRequestHandler):
                     self._send_json(refusal.status, error_body(refusal))
 
     def _request(self) -> Any:
-        length = self.headers.get("content-length", "")
-        size = int(length) if length.isdecimal() else 0
-        body = self.rfile.read(min(size, _LARGEST_BODY))
-        for done in range(_LARGEST_BODY, size, _LARGEST_BODY):  # unread, it would cost the client our answer
-            self.rfile.read(min(size - done, _LARGEST_BODY))
-        if size > _LARGEST_BODY:
-            raise Refusal("This request is far beyond the local model's context.", None, "context_length_exceeded", 413)
+        body = self.rfile.read(int(self.headers.get("content-length", 0)))
         if "origin" in self.headers:  # only a browser sends it, and any site can make a browser post to loopback
             raise Refusal("The local model's server does not answer web pages.", status=403)
         return parse_json(body)

@@ -26,10 +26,10 @@ def download(model: Model, folder: Path) -> None:
 def verify(model: Model, folder: Path) -> None:
     for file in model.files:
         if not _is_intact(folder / file.name, file):
-            fault = "is damaged, or is another version" if (folder / file.name).exists() else "is missing"
             raise LocalModelError(
-                f"{folder / file.name} {fault}. COURSE_LOCAL_WEIGHTS says that {model.title} is there. Copy the folder "
-                "again, or fill it as docs/models.md describes. Without that setting, the weights are downloaded."
+                f"{folder / file.name} is missing or damaged. COURSE_LOCAL_WEIGHTS says that {model.title} is there. "
+                "Copy the folder again, or fill it as docs/models.md describes. Without that setting, the weights are "
+                "downloaded."
             )
 
 
@@ -59,7 +59,8 @@ def _continue(url: str, part: Path, progress: Progress) -> None:
     if huggingface_hub.constants.HF_HUB_OFFLINE:
         raise httpx2.HTTPError("HF_HUB_OFFLINE is set")
     headers = huggingface_hub.utils.build_hf_headers(token=False)  # type: ignore[attr-defined]
-    if size := part.stat().st_size:
+    size = part.stat().st_size
+    if size:
         headers |= {"range": f"bytes={size}-", "accept-encoding": "identity"}
     seconds = max(30, huggingface_hub.constants.HF_HUB_DOWNLOAD_TIMEOUT)
     # The hub's own session is of a different HTTP library in each major version, and Colab has an earlier one.

@@ -223,13 +223,13 @@ def test_a_disk_that_fills_up_on_the_way(home, monkeypatch):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     monkeypatch.setattr(conversion, "convert", full)
-    with pytest.raises(LocalModelError, match=r"disk filled up.*COURSE_LOCAL_HOME"):
+    with pytest.raises(LocalModelError, match=r"No space left.*COURSE_LOCAL_HOME"):
         connect("local")
 
 
 def test_a_home_that_cannot_be_made(home, tmp_path, monkeypatch):
     monkeypatch.setenv("COURSE_LOCAL_HOME", str(tmp_path / "bin" / "ollama"))
-    with pytest.raises(LocalModelError, match="one that you can write to"):
+    with pytest.raises(LocalModelError, match="a folder that you can write to"):
         connect("local")
 
 
@@ -262,14 +262,14 @@ def test_a_folder_that_was_filled_elsewhere_serves_a_room_with_no_network(home, 
     assert sorted((tmp_path / "stick").iterdir()) == before
 
 
-@pytest.mark.parametrize(("content", "fault"), [(None, "is missing"), (b"cut short", "is damaged")])
-def test_a_bad_folder_of_weights_names_the_file(home, tmp_path, monkeypatch, content, fault):
+@pytest.mark.parametrize("content", [None, b"cut short"])
+def test_a_bad_folder_of_weights_names_the_file(home, tmp_path, monkeypatch, content):
     weights.download(GRANITE, tmp_path / "stick")
     (tmp_path / "stick" / "model.safetensors").unlink()
     if content:
         (tmp_path / "stick" / "model.safetensors").write_bytes(content)
     monkeypatch.setenv("COURSE_LOCAL_WEIGHTS", str(tmp_path / "stick"))
-    with pytest.raises(LocalModelError, match=f"model.safetensors {fault}"):
+    with pytest.raises(LocalModelError, match=r"model\.safetensors is missing or damaged"):
         connect("local")
 
 
@@ -283,7 +283,7 @@ def test_removal_takes_all_of_ours_and_nothing_beside_it(home, capsys):
     assert [path.name for path in home.folder.parent.iterdir()] == ["mine.txt"]
     assert not psutil.pid_exists(engine)
     main(["remove"])
-    assert "is not set up" in capsys.readouterr().out
+    assert "is no longer in" in capsys.readouterr().out
 
 
 def test_a_check_never_starts_it(home):

@@ -187,14 +187,13 @@ def test_serve_gives_an_address_to_a_script_that_has_only_openai(home):
         finally:
             serving.terminate()
     client = openai.OpenAI(base_url=said["OPENAI_BASE_URL"], api_key="any")
-    assert [model.id for model in client.models.list()] == [said["COURSE_MODEL"]]
+    assert said["COURSE_MODEL"] == GRANITE.id
     assert ask(client).choices[0].message.content == "Hello there."
 
     url = f"http://127.0.0.1:{read_json(home.address)['port']}/v1/chat/completions"
     body = json.dumps({"model": GRANITE.id, "messages": [user()]})
     assert httpx2.post(url, content=body, headers={"origin": "http://page.invalid"}, trust_env=False).status_code == 403
     assert httpx2.post(url, content=body[:-1], trust_env=False).status_code == 400
-    assert httpx2.post(url, content=body + " " * 21_000_000, trust_env=False).status_code == 413
 
 
 @pytest.mark.parametrize(
