@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from ._internal.history.log_lines import LogError
-from ._internal.history.logs import LogFinding, Logged, pick, read_log, summary
+from ._internal.history.logs import Logged, pick, read_log, summary
 from ._internal.views.logged import timeline_of
 from ._internal.views.page import is_page, save_page
 from ._internal.views.text import printable, timeline_text
@@ -38,7 +38,7 @@ def main(arguments: list[str] | None = None) -> int:
         print(printable("\n".join(lines)), flush=True)
     except BrokenPipeError:  # the reader, such as `head`, has enough. Python would flush once more as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    return int(any(one.findings for one in log))
+    return int(any(one.faults for one in log))
 
 
 def _write_page(log: list[Logged], page: Path) -> str:
@@ -47,25 +47,20 @@ def _write_page(log: list[Logged], page: Path) -> str:
     if not is_page(page):
         raise LogError(f"{page} was not written. Give the page a name that ends in .html.")
     try:
-        save_page(log[0], page)
+        save_page(timeline_of(log[0]), page)
     except OSError as error:
         raise LogError(f"Cannot write {page}: {error.strerror}." if error.strerror else str(error)) from None
     return f"Wrote {page}."
 
 
-def _findings(conversation: Logged) -> list[str]:
-    if not conversation.findings:
-        unanswered = conversation.unanswered
-        return [
-            f"The messages have no fault, but {counted(unanswered, 'request')} had no reply."
-            if unanswered
-            else "No findings."
-        ]
-    lines = [f"{counted(len(conversation.findings), 'finding')}."]
-    for finding in conversation.findings:
-        place = f"{'tools' if finding.kind == 'invalid-tool' else 'messages'}[{finding.index}]"
-        request = f" of request {finding.request}" if isinstance(finding, LogFinding) else ""
-        lines.append(f"{finding.kind} at {place}{request}: {finding.problem} {finding.fix}")
+def _findings(one: Logged) -> list[str]:
+    if one.unanswered and not one.faults:
+        return [f"The messages have no fault, but {counted(one.unanswered, 'request')} had no reply."]
+    lines = [f"{counted(len(one.faults), 'finding')}." if one.faults else "No findings."]
+    for fault in one.faults:
+        place = f"{'tools' if fault.kind == 'invalid-tool' else 'messages'}[{fault.index}]"
+        request = f" of request {fault.request}" if fault.request else ""
+        lines.append(f"{fault.kind} at {place}{request}: {fault.finding.problem} {fault.finding.fix}")
     return lines
 
 

@@ -3,15 +3,16 @@
 from itertools import groupby
 from typing import Any
 
-from ..json_data import Json, dig, listed, to_json
-from .messages import Call, calls_of
+from ..json_data import Json, dig, to_json
+from .messages import Call, calls_of, parts_of
 
-USE, RESULT = "tool_use", "tool_result"
+USE = "tool_use"
+RESULT = "tool_result"
 _MEDIA = ("image", "document", "search_result", "tool_reference")
 
 
 def has_tool_blocks(message: Any) -> bool:
-    return any(dig(block, "type") in (USE, RESULT) for block in _blocks(message))
+    return any(dig(block, "type") in (USE, RESULT) for block in parts_of(message))
 
 
 def numbered_turns(history: list[Any]) -> list[tuple[int, Any]]:
@@ -19,9 +20,8 @@ def numbered_turns(history: list[Any]) -> list[tuple[int, Any]]:
     numbered: list[tuple[int, Any]] = []
     for at, entry in enumerate(history):
         for message in blocks_to_messages(entry):
-            last = numbered[-1][1] if numbered else None
-            if last and _continues(last, message):
-                last["tool_calls"] += message.get("tool_calls", [])
+            if numbered and _continues(numbered[-1][1], message):
+                numbered[-1][1]["tool_calls"] += message.get("tool_calls", [])
             else:
                 numbered.append((at, message))
     return numbered
@@ -35,7 +35,7 @@ def _continues(last: Any, message: Any) -> bool:
 
 def blocks_to_messages(message: Any) -> list[Any]:
     """The Chat Completions messages that one of Anthropic's stands for. Each result becomes one."""
-    blocks = _blocks(message)
+    blocks = parts_of(message)
     role = dig(message, "role")
     if not blocks or role is None:
         return [message]
@@ -54,18 +54,11 @@ def blocks_to_messages(message: Any) -> list[Any]:
     return [rest | {"tool_calls": calls} if calls else rest]
 
 
-def _blocks(message: Any) -> list[Any]:
-    return [
-        vars(block) if hasattr(block, "type") and hasattr(block, "__dict__") else block
-        for block in listed(dig(message, "content"))
-    ]
-
-
 def _result(block: Json) -> Json:
     content = block.get("content", "")
     if isinstance(content, list):
         content = [
             {"type": "text", "text": f"[{part['type']}]"} if dig(part, "type") in _MEDIA else part
-            for part in _blocks(block)
+            for part in parts_of(block)
         ] or ""
     return {"role": "tool", "tool_call_id": block.get("tool_use_id"), "content": content}

@@ -39,11 +39,12 @@ class Chain:
     places: list[Place]
     started_by: Call | None = None
 
-    def all_places(self) -> Iterator[Place]:
-        for place in self.places:
+
+def all_places(chains: list[Chain]) -> Iterator[Place]:
+    for chain in chains:
+        for place in chain.places:
             yield place
-            for chain in place.nested:
-                yield from chain.all_places()
+            yield from all_places(place.nested)
 
 
 def chains_in(exchanges: list[Exchange], waiting: list[Json]) -> list[Chain]:
@@ -121,7 +122,8 @@ def _unfollowed(entries: list[tuple[Chain, Place]]) -> Chain | None:
 
 def _call_that_started(chain: Chain, caller: Place) -> Call | None:
     """The wire shows it when an argument went into the run's question, or the run's answer came back as a result."""
-    first, last = chain.places[0], chain.places[-1]
+    first = chain.places[0]
+    last = chain.places[-1]
     resumed = caller.following
     question = _question(first)
     answer = text_of(last.reply)

@@ -7,7 +7,8 @@ from typing import Any, get_args, get_type_hints
 from ..json_data import dig
 from .messages import Call, plain, text_of, thinking_of
 
-CALL, OUTPUT = "function_call", "function_call_output"
+CALL = "function_call"
+OUTPUT = "function_call_output"
 
 
 def items_to_messages(items: str | Iterable[Any]) -> list[Any]:
@@ -54,7 +55,7 @@ def _message(item: Any) -> Any:
 
 def is_aside(item: Any) -> bool:
     """Whether this is a valid item that takes no part in a loop of function calls, such as a web search."""
-    kind = item.get("type") if isinstance(item, dict) else None
+    kind = dig(item, "type")
     return isinstance(kind, str) and kind not in ("message", CALL, OUTPUT) and kind in _item_types()
 
 

@@ -11,10 +11,10 @@ from ..json_data import Json, dig, listed, parse_json
 from ..keys import remember_set_keys
 from ..wording import counted, shorten
 from .blocks import has_tool_blocks
-from .conversations import chains_in
+from .conversations import all_places, chains_in
 from .diagnosis import Fault, Finding, faults_as_given, request_faults, run_faults
 from .log_lines import LogError, Rows, read_rows
-from .messages import plain, text_of
+from .messages import count_waiting, plain, text_of
 from .reading import (
     ANTHROPIC_PATH,
     is_entry,
@@ -79,42 +79,36 @@ class Logged:
         return source
 
     @cached_property
-    def faults(self) -> list[tuple[int | None, Fault]]:
-        """Each once, after the number of the first request that has it."""
+    def faults(self) -> list[Fault]:
+        """Each once, where it first shows."""
         if isinstance(self.source, Run):
-            firsts: dict[Finding, tuple[int | None, Fault]] = {}
-            for number, fault in run_faults(self.source):
-                firsts.setdefault(fault.finding, (number, fault))
-            return list(firsts.values())
-        faults = request_faults(self.source) if isinstance(self.source, dict) else faults_as_given(self.source)
-        return [(None, fault) for fault in faults]
-
-    @cached_property
-    def findings(self) -> list[Finding]:
-        findings = [
-            LogFinding(**vars(fault.finding), conversation=self.number, request=number) if number else fault.finding
-            for number, fault in self.faults
-        ]
-        return findings + [fault.finding for fault in self.file_faults]
+            firsts: dict[Finding, Fault] = {}
+            for fault in run_faults(self.source):
+                firsts.setdefault(fault.finding, fault)
+            faults = list(firsts.values())
+        else:
+            faults = request_faults(self.source) if isinstance(self.source, dict) else faults_as_given(self.source)
+        return faults + self.file_faults
 
 
-Source = Run | Logged | str | os.PathLike[str] | Json | Iterable[Any]
+Source = Run | str | os.PathLike[str] | Json | Iterable[Any]
 
 
 def diagnose(messages: Source) -> list[Finding]:
     """What is wrong with a history, a request, a run or a log, root cause first. A healthy one gives an empty list."""
     log = conversations_of(messages)
-    if len(log) == 1:
-        return log[0].findings
-    fields: Iterable[Json] = (vars(finding) | {"conversation": one.number} for one in log for finding in one.findings)
-    return [LogFinding(**each) for each in fields]
+    return [
+        LogFinding(**vars(fault.finding), conversation=one.number, request=fault.request)
+        if fault.request or len(log) > 1
+        else fault.finding
+        for one in log
+        for fault in one.faults
+    ]
 
 
 def conversations_of(source: Source) -> list[Logged]:
     if isinstance(source, str | os.PathLike):
         return read_log(source)
-    if isinstance(source, Logged):
-        return [source]
     remember_set_keys()
     if isinstance(source, dict) and _is_request(request := plain(source, depth=7)):
         return [Logged(1, 1, request)]
@@ -129,14 +123,15 @@ def pick(log: list[Logged], number: int) -> Logged:
 
 def summary(log: list[Logged]) -> list[str]:
     """A heading, and then a line for each conversation, those with findings first."""
-    lines = [f"{counted(len(log), 'conversation')}, {sum(bool(one.findings) for one in log):,} with findings."]
-    for one in sorted(log, key=lambda one: not one.findings):
+    lines = [f"{counted(len(log), 'conversation')}, {sum(bool(one.faults) for one in log):,} with findings."]
+    for one in sorted(log, key=lambda one: not one.faults):
         size = counted(len(one.messages), "message")
         if one.exchanges:
             size = counted(len(one.exchanges), "request")
             size += f", {one.unanswered} with no reply" if one.unanswered else ""
         question = next((text_of(message) for message in one.messages if dig(message, "role") == "user"), "")
-        kinds = ", ".join(dict.fromkeys(finding.kind for finding in one.findings)) or "no findings"
+        kinds = ", ".join(dict.fromkeys(fault.kind for fault in one.faults))
+        kinds = kinds or ("paused" if count_waiting(one.messages) else "no findings")
         lines.append(f"{one.number:>{len(str(len(log)))}}. {kinds} (line {one.line}, {size}): {shorten(question)!r}")
     return lines + [fault.finding.problem for fault in log[-1].file_faults]
 
@@ -200,7 +195,7 @@ def _from_rows(path: Path, rows: Rows) -> list[Logged]:
         return [Logged(number, line, row) for number, (line, row) in enumerate(rows, 1)]
     log = []
     for number, chain in enumerate(chains_in([_exchange(row) for _, row in rows], []), 1):
-        run = Run(_LABEL, [place.exchange for place in chain.all_places() if place.exchange], has_real_tokens=True)
+        run = Run(_LABEL, [place.exchange for place in all_places([chain]) if place.exchange], has_real_tokens=True)
         log.append(Logged(number, rows[chain.places[0].number - 1][0], run))
     return log
 
@@ -214,7 +209,7 @@ def _kind(row: Any) -> str:
 
 
 def _is_request(row: Any) -> bool:
-    has_input = isinstance(dig(row, "input"), list) or (isinstance(dig(row, "input"), str) and "model" in row)
+    has_input = isinstance(dig(row, "input"), str | list if dig(row, "model") else list)
     return isinstance(dig(row, "messages"), list) or (has_input and not is_entry(row))
 
 

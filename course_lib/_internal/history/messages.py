@@ -3,11 +3,13 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import takewhile
 from operator import is_
 from typing import Any
 
 from pydantic import BaseModel
 
+from ...agent import WAITING
 from ..json_data import Json, dig, listed, parse_json
 
 THINKING = ("thinking", "redacted_thinking", "reasoning", "reasoning_text")
@@ -45,12 +47,16 @@ def plain(value: Any, depth: int = 5) -> Any:
     return value
 
 
+def parts_of(message: Any) -> list[Any]:
+    return listed(dig(message, "content"))
+
+
 def text_of(message: Any, joint: str = "\n") -> str:
     """The text of a message, whether its content is a string or a list of parts. Thinking is no part of it."""
     content = dig(message, "content")
     if isinstance(content, str):
         return content
-    said = (_words_in(part) for part in listed(content) if dig(part, "type") not in THINKING)
+    said = (_words_in(part) for part in parts_of(message) if dig(part, "type") not in THINKING)
     return joint.join(text for text in said if text is not None)
 
 
@@ -65,12 +71,12 @@ def _words_in(part: Any) -> str | None:
 def thoughts_in(message: Any) -> list[str]:
     """Each piece of a model's reasoning in a message, a stream's delta or a reasoning item. It is "" if encrypted."""
     if dig(message, "type") == "reasoning":
-        parts = listed(message.get("content")) or listed(message.get("summary"))
+        parts = parts_of(message) or listed(message.get("summary"))
         return [_words_in(part) or "" for part in parts] or [text_of(message)]
     field = dig(message, "reasoning_content") or dig(message, "reasoning")
     if field and isinstance(field, str):
         return [field]
-    parts = [part for part in listed(dig(message, "content")) if dig(part, "type") in THINKING]
+    parts = [part for part in parts_of(message) if dig(part, "type") in THINKING]
     return [_words_in(part) or text_of({"content": part.get("thinking")}) for part in parts]
 
 
@@ -81,7 +87,7 @@ def thinking_of(message: Any) -> str:
 
 def other_parts_of(message: Any) -> list[Any]:
     """The types of the parts that are neither text nor thinking, such as an image."""
-    kinds = (dig(part, "type") for part in listed(dig(message, "content")) if _words_in(part) is None)
+    kinds = (dig(part, "type") for part in parts_of(message) if _words_in(part) is None)
     return [kind for kind in kinds if kind and kind not in THINKING]
 
 
@@ -118,7 +124,7 @@ def meaning_of(message: Any) -> Any:
     content = message.get("content")
     if isinstance(content, str | list | None):
         others = other_parts_of(message)
-        parts = [part | {"cache_control": None} for part in listed(content) if dig(part, "type") in others]
+        parts = [part | {"cache_control": None} for part in parts_of(message) if dig(part, "type") in others]
         content = [text_of(message, joint="").strip(), parts]
     calls = [[call.id, call.name, arguments_of(call)] for call in calls_of(message)]
     return [message["role"], content, calls, message.get("tool_call_id")]
@@ -140,6 +146,12 @@ def shared_start(old: list[Any], new: list[Any]) -> int:
         return len(old)
     changed = (at for at, pair in enumerate(zip(old, new, strict=False)) if not same_message(*pair))
     return next(changed, min(len(old), len(new)))
+
+
+def count_waiting(history: list[Any]) -> int:
+    """How many calls wait for approval. Unlike the loop's own `waiting_calls`, this takes a broken history too."""
+    last_round = takewhile(lambda message: dig(message, "role") == "tool", reversed(history))
+    return [message.get("content") for message in last_round].count(WAITING)
 
 
 def looks_like_error(observation: str) -> bool:

@@ -1,5 +1,6 @@
 """Tell which format a list of messages is in, and read it as Chat Completions, the one that the rules know."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -9,15 +10,22 @@ from ..json_data import Json, dig, listed
 from ..wording import shorten
 from .blocks import blocks_to_messages, has_tool_blocks, numbered_turns
 from .items import CALL, OUTPUT, is_aside, items_to_messages, numbered_messages
-from .messages import THINKING, calls_of, from_functions, plain
+from .messages import calls_of, from_functions, parts_of, plain
 from .terms import ANTHROPIC, CHAT, FUNCTIONS, RESPONSES, Terms
 
-_LANGCHAIN_TYPES = ("human", "ai", "AIMessageChunk")
 ANTHROPIC_PATH = "/v1/messages"
-# How the types of a format's own parts end. They tell the format of a history that has no calls.
-_ANTHROPIC_PARTS = ("document", "search_result", "_tool_use", "_tool_result", "container_upload", "compaction")
-_RESPONSES_PARTS = ("input_text", "input_image", "input_file", "output_text")
-_PARTS_OF_A_REPLY = ("text", "refusal", "tool_use", "tool_result", "reference", *THINKING, *_ANTHROPIC_PARTS)
+_ANTHROPIC_PARTS = r"document|search_result|\w+_tool_use|\w+_tool_result|container_upload|compaction"
+_PARTS_OF_A_REPLY = rf"\w*(text|thinking|reference)|reasoning|refusal|tool_use|tool_result|{_ANTHROPIC_PARTS}"
+# A field, a role, or the type of an entry or a part, with the format that it shows. The first that is found decides.
+_SIGNS = {
+    "tool_calls": CHAT,
+    "part (tool_use|tool_result)": ANTHROPIC,
+    "type (function_call|function_call_output)": RESPONSES,
+    "role tool": CHAT,
+    "function_call": FUNCTIONS,
+    "type reasoning|part (input_text|input_image|input_file|output_text)": RESPONSES,
+    f"part (image|{_ANTHROPIC_PARTS})": ANTHROPIC,
+}
 _ANTHROPIC_FIELDS = {"system", "anthropic_version", "stop_sequences"}
 
 
@@ -53,39 +61,16 @@ def is_langchain(entry: Any) -> bool:
     if not isinstance(entry, dict) or "role" in entry:
         return False
     fields = entry["data"] if isinstance(entry.get("data"), dict) else entry  # `messages_to_dict` nests them
-    return entry.get("type") in _LANGCHAIN_TYPES or "additional_kwargs" in fields
-
-
-def is_from_the_model(entry: Any) -> bool:
-    if is_aside(entry):
-        return bool(entry["type"] == "reasoning" or entry["type"].endswith("_call"))
-    if is_langchain(entry):
-        return entry.get("type") in ("ai", "AIMessageChunk")
-    return bool(dig(messages_in(entry), 0, "role") == "assistant")
+    return entry.get("type") in ("human", "ai", "AIMessageChunk") or "additional_kwargs" in fields
 
 
 def terms_of(history: list[Any], default: Terms = CHAT) -> Terms:
     """A list that mixes formats counts as Chat Completions, so that the foreign entry is the one to be marked."""
-    if any(dig(entry, "tool_calls") for entry in history):
-        return CHAT
-    if any(map(has_tool_blocks, history)):
-        return ANTHROPIC
-    if any(dig(entry, "type") in (CALL, OUTPUT) for entry in history):
-        return RESPONSES
-    if any(dig(entry, "role") == "tool" for entry in history):
-        return CHAT
-    if any(dig(entry, "function_call") for entry in history):
-        return FUNCTIONS
-    for entry in history:
-        if dig(entry, "type") == "reasoning":
-            return RESPONSES
-        for part in listed(dig(entry, "content")):
-            kind = str(dig(part, "type"))
-            if kind in _RESPONSES_PARTS:
-                return RESPONSES
-            if kind == "image" or kind.endswith(_ANTHROPIC_PARTS):
-                return ANTHROPIC
-    return default
+    marks = {f"part {dig(part, 'type')}" for entry in history for part in parts_of(entry)}
+    for name in ("role", "type"):
+        marks |= {f"{name} {dig(entry, name)}" for entry in history}
+    marks |= {name for name in ("tool_calls", CALL) for entry in history if dig(entry, name)}
+    return next((terms for sign, terms in _SIGNS.items() for mark in marks if re.fullmatch(sign, mark)), default)
 
 
 def terms_of_request(request: Json, url_path: str = "") -> Terms:
@@ -110,21 +95,19 @@ def sign_of_another_format(history: list[Any]) -> str:
     if roles and "assistant" not in roles:
         return f"it has the role `{shorten(min(roles))}`, and no `assistant`"
     for entry in history:
-        for part in listed(entry.get("content")) if dig(entry, "role") == "assistant" else ():
-            if not str(dig(part, "type")).endswith(_PARTS_OF_A_REPLY):
+        for part in parts_of(entry) if dig(entry, "role") == "assistant" else ():
+            if not re.fullmatch(_PARTS_OF_A_REPLY, str(dig(part, "type"))):
                 return f"a reply holds the part `{shorten(part)}`"
     return ""
 
 
 def numbered(history: list[Any], terms: Terms) -> list[tuple[int, Any]]:
     """The messages that a history stands for, each after the index of the entry that it comes from."""
-    pairs: Iterable[tuple[int, Any]] = enumerate(history)
+    pairs: Iterable[tuple[int, Any]] = enumerate(map(from_functions, history) if terms is FUNCTIONS else history)
     if terms is ANTHROPIC:
         pairs = numbered_turns(history)
     elif terms is RESPONSES:
         pairs = numbered_messages(history)
-    elif terms is FUNCTIONS:
-        pairs = enumerate(map(from_functions, history))
     return [pair for pair in pairs if not is_aside(pair[1])]
 
 

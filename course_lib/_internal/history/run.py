@@ -83,12 +83,12 @@ class Run:
         target = Path(path)
         if not target.parent.is_dir():
             raise FileNotFoundError(f"Cannot save {target.name}: there is no folder {target.parent}.")
+        remember_set_keys()
         self._write(target)
 
     def _write(self, path: Path) -> None:
         if path.exists() and not _is_free_for_a_run(path):
             raise FileExistsError(f"{path} exists and is not a saved run, so it was left alone. Choose another name.")
-        remember_set_keys()
         data = {
             "version": FORMAT_VERSION,
             "backend": self.backend,

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ...agent import is_whole
 from ..json_data import Json, dig, listed, parse_json, to_json
 from .items import is_aside, items_to_messages, numbered_messages
 from .messages import Call, from_functions, text_of, thinking_of, thoughts_in
@@ -54,10 +53,6 @@ def has_ended(response: Any) -> bool:
     return not isinstance(sse, str) or sse.rstrip().endswith("[DONE]") or bool(finish_reason_of(response))
 
 
-def is_cut_off(response: Any) -> bool:
-    return not (has_ended(response) and is_whole(finish_reason_of(response)))
-
-
 def input_tokens_of(response: Any) -> int | None:
     usage = dig(_whole(response), "usage")
     tokens = dig(usage, "prompt_tokens") or dig(usage, "input_tokens")
@@ -66,13 +61,7 @@ def input_tokens_of(response: Any) -> int | None:
 
 def error_of(response: Any) -> str:
     """The server's own words. Each path is one that some provider uses."""
-    paths: list[tuple[str | int, ...]] = [
-        ("error", "message"),
-        (0, "error", "message"),
-        ("message",),
-        ("error",),
-        ("text",),
-    ]
+    paths: list[Any] = [["error", "message"], [0, "error", "message"], ["message"], ["error"], ["text"]]
     return next((words for path in paths if isinstance(words := dig(response, *path), str)), str(response))
 
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 import httpx2
 import openai
 
-from ..json_data import Json, dig, listed
+from ..json_data import dig, listed
 from ..keys import remember_keys_of
 from ..notebook import in_browser
 from . import advice
@@ -18,6 +19,7 @@ from .failures import explain, keep_short, refuse_an_odd_key
 from .interception import Interceptor, Transport
 from .settings import ACCOUNT_SETTINGS
 
+Client = TypeVar("Client", bound="_Explained")
 _SECONDS_TO_CONNECT = 5.0
 
 
@@ -73,16 +75,6 @@ class _NoNetwork(httpx2.BaseTransport, httpx2.AsyncBaseTransport):
     """For a model in this process. It can only be closed."""
 
 
-def client_for(backend: Backend, max_requests: int | None = None, timeout: float | None = None) -> openai.OpenAI:
-    return CourseOpenAI(**_options(backend, max_requests, timeout, _Network, httpx2.HTTPTransport))
-
-
-def async_client_for(
-    backend: Backend, max_requests: int | None = None, timeout: float | None = None
-) -> openai.AsyncOpenAI:
-    return AsyncCourseOpenAI(**_options(backend, max_requests, timeout, _AsyncNetwork, httpx2.AsyncHTTPTransport))
-
-
 def backend_of(client: openai.OpenAI | openai.AsyncOpenAI) -> Backend:
     if not isinstance(client, openai.OpenAI | openai.AsyncOpenAI):
         hint = advice.PAIR_AS_CLIENT if isinstance(client, tuple) else advice.FRAMEWORK_AS_CLIENT
@@ -93,8 +85,15 @@ def backend_of(client: openai.OpenAI | openai.AsyncOpenAI) -> Backend:
     return Backend(f"live model at {client.base_url.host}", "", Server(str(client.base_url)), has_real_tokens=True)
 
 
-def _options(backend: Backend, max_requests: int | None, timeout: float | None, http_class: Any, direct: Any) -> Json:
-    """What to make a client with. The last two arguments are the classes for sync or for async code."""
+def _make_client(
+    client_class: type[Client],
+    http_class: Any,
+    direct: Any,
+    backend: Backend,
+    max_requests: int | None = None,
+    timeout: float | None = None,
+) -> Client:
+    """The first three arguments are the classes for sync or for async code."""
     if timeout is not None and not (isinstance(timeout, int | float) and 0 < timeout < 1e6):
         raise ValueError(f"timeout is a number of seconds above 0, such as 30, not {timeout!r}.")
     server = backend.server
@@ -108,7 +107,11 @@ def _options(backend: Backend, max_requests: int | None, timeout: float | None, 
     http = http_class(transport=Transport(interceptor, network))
     http.interceptor = interceptor
     if not server:
-        return {"http_client": http, "api_key": "offline", "base_url": "http://offline.invalid/v1", "max_retries": 0}
+        return client_class(http_client=http, api_key="offline", base_url="http://offline.invalid/v1", max_retries=0)
     limit = httpx2.Timeout(timeout, connect=min(timeout, _SECONDS_TO_CONNECT)) if timeout else openai.DEFAULT_TIMEOUT
-    options = {"http_client": http, "api_key": server.key or "no-key", "base_url": server.url, "timeout": limit}
-    return options | server.account
+    key = server.key or "no-key"
+    return client_class(http_client=http, api_key=key, base_url=server.url, timeout=limit, **server.account)
+
+
+client_for = partial(_make_client, CourseOpenAI, _Network, httpx2.HTTPTransport)
+async_client_for = partial(_make_client, AsyncCourseOpenAI, _AsyncNetwork, httpx2.AsyncHTTPTransport)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from openai import AsyncOpenAI, OpenAI
 
@@ -16,7 +15,7 @@ from .recorder import Recorder, enclosing
 @contextmanager
 def recording(
     client: OpenAI | AsyncOpenAI, on_change: Callable[[], None] = lambda: None, run_class: type[Run] = Run
-) -> Iterator[Any]:
+) -> Iterator[Run]:
     """Collect the exchanges made inside the block, also by the copies that `with_options` makes."""
     backend = backend_of(client)
     remember_keys_of(client)

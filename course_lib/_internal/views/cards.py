@@ -6,7 +6,7 @@ from typing import Any
 
 from ..history.items import is_aside
 from ..history.messages import Call, calls_of, other_parts_of, text_of, thinking_of
-from ..history.reading import is_from_the_model, is_langchain, messages_in
+from ..history.reading import is_langchain, messages_in
 from ..json_data import dig, parse_json, to_json
 from ..wording import counted, shorten
 from . import html
@@ -24,12 +24,13 @@ def card_html(card: Card) -> Html:
     place = card.place
     role = shorten(dig(parts[0], "role"))  # that of Chat Completions, so that a result is green in every format
     colour = _ROLE_COLOURS.get(role, GREY)
+    remark = f"{card.source} reply" if card.source else card.share
     header = _json_fold(
         to_json(card.message, indent=2),
         span(MONO, place, step=card.indexed_at, before="reply") if card.indexed_at else span(MONO, place),
         bold(title_of(card.message)),
         span("", card.author),
-        chip(html.AMBER, f"{card.source} reply" if card.source else card.share) if card.source or card.share else "",
+        chip(html.AMBER, remark) if remark else "",
         *(span("", chip(RED, bold(f"✗ {note}")), step=step) for step, note in card.notes),
     )
     unanswered = {key: at for at, fault in card.faults if fault.kind == "unanswered-call" for key in fault.call_ids}
@@ -37,7 +38,8 @@ def card_html(card: Card) -> Html:
     for at, fault in card.faults[:MOST_FAULTS] if card.explains_faults else ():
         words = html.prose(f"{fault.finding.problem} {fault.finding.fix}")
         marks.append(banner(RED, f"✗ {fault.kind}", words, step=at, mark=f"✗ {fault.kind} at {place}"))
-    margin = "5px 0 5px 18%" if is_from_the_model(card.message) else "5px 18% 5px 0"
+    is_models = role == "assistant" or re.fullmatch(r"reasoning|\w+_call|ai|AIMessageChunk", title_of(card.message))
+    margin = "5px 0 5px 18%" if is_models else "5px 18% 5px 0"
     style = (
         f"{tint(colour)}border:2px solid rgba({RED},{0.7 if card.faults else 0});border-left:5px solid rgb({colour});"
         f"border-radius:6px;padding:3px 10px 5px;overflow:auto;margin:{margin}"
@@ -142,11 +144,9 @@ def timing_html(timing: Timing, most_seconds: float) -> Html:
 def notice_html(notice: Notice) -> Html:
     words = listing(notice.server_words) if notice.server_words else ""
     words = fold("The server's own words", words) if words and notice.text else words
-    colour, title = (RED, f"✗ {notice.title}") if notice.is_error else (GREY, notice.title)
-    if isinstance(notice, Paused):
-        colour = html.AMBER
-    mark = title if notice.is_error else None
-    return banner(colour, title, html.prose(clipped(notice.text)), words, step=notice.step, mark=mark)
+    colour = RED if notice.is_error else html.AMBER if isinstance(notice, Paused) else GREY
+    mark = f"✗ {notice.title}" if notice.is_error else None
+    return banner(colour, mark or notice.title, html.prose(clipped(notice.text)), words, step=notice.step, mark=mark)
 
 
 @lru_cache(maxsize=1)

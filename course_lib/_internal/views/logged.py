@@ -2,24 +2,26 @@
 
 from ..history.logs import Logged
 from ..history.run import Run
+from ..json_data import dig
 from .timeline import Card, Notice, Timeline
 
-_OF_NO_MESSAGE = ("invalid-tool", "request-failed", "reply-cut-off")
+_OF_NO_MESSAGE = ("invalid-tool", "request-failed", "reply-cut-off", "torn-line")
 
 
 def timeline_of(one: Logged) -> Timeline:
-    apart = list(one.file_faults)
     if isinstance(one.content, Run):
         timeline = Timeline.of_run(one.content)
+        apart = one.file_faults
     else:
         timeline = Timeline.of_messages(one.content, diagnosed=False)
-        cards = [item for item in timeline.items if isinstance(item, Card)]
-        for request, fault in one.faults:
-            is_in_this_history = request in (None, len(one.exchanges)) and fault.index < len(cards)
-            if fault.kind in _OF_NO_MESSAGE or not is_in_this_history:
-                apart.append(fault)
+        apart = []
+        for fault in one.faults:
+            card = dig(timeline.items, fault.index)
+            is_of_this_history = fault.request in (None, len(one.exchanges))
+            if isinstance(card, Card) and is_of_this_history and fault.kind not in _OF_NO_MESSAGE:
+                card.faults += ((0, fault),)
             else:
-                cards[fault.index].faults += ((0, fault),)
+                apart.append(fault)
     for fault in apart:
         timeline.items.append(Notice(fault.kind, f"{fault.finding.problem} {fault.finding.fix}", is_error=True))
     if one.lines_left_out:

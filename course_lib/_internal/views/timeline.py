@@ -1,14 +1,13 @@
 """Lay a run out as things to draw, each with the step at which it appears. It claims only what the wire shows."""
 
 from dataclasses import dataclass, field, replace
-from itertools import takewhile
 from typing import Any, NamedTuple
 
-from ...agent import WAITING, is_whole
+from ...agent import is_whole
 from ..history.conversations import Chain, Place, chains_in
 from ..history.diagnosis import Fault, faults_as_given, faults_in
 from ..history.items import is_aside
-from ..history.messages import calls_of, same_message, shared_start, text_of, thinking_of
+from ..history.messages import calls_of, count_waiting, same_message, shared_start, text_of, thinking_of
 from ..history.reading import is_langchain, is_partial, messages_in
 from ..history.run import Exchange, Interruption, Run, request_tokens
 from ..history.terms import CHAT, RESPONSES
@@ -17,7 +16,11 @@ from ..json_data import Json, dig, estimate_tokens
 from ..wording import counted, in_words, shorten
 from .html import LONGEST_TEXT
 
-PHASES = ASK, DECIDE, RUN, APPEND = "Ask the model", "Any tool calls?", "Run the tools", "Append the results"
+ASK = "Ask the model"
+DECIDE = "Any tool calls?"
+RUN = "Run the tools"
+APPEND = "Append the results"
+PHASES = (ASK, DECIDE, RUN, APPEND)
 NOTICEABLE_SECONDS = 0.5
 _HOW_TO_CARRY_ON = "To carry on, give the same list to `run_agent` again."
 
@@ -109,8 +112,7 @@ class Timeline:
         cards = [layout.card(message, "written by the model", index) for index, message in enumerate(history)]
         for fault in faults_as_given(history) if diagnosed else []:
             cards[fault.index].faults += ((0, fault),)
-        last_round = takewhile(lambda message: dig(message, "role") == "tool", reversed(history))
-        if waiting := sum(message.get("content") == WAITING for message in last_round):
+        if waiting := count_waiting(history):
             layout.add(Paused(waiting))
         return layout.timeline
 
@@ -196,7 +198,7 @@ class _Layout:
         shared = shared_start(self._history, history)
         is_same = self._requests > 0 and shared == len(history) == len(self._history)
         calls = calls_of(self._reply.message) if self._reply else []
-        self._requests = self._requests + 1
+        self._requests += 1
         self._repeats = self._repeats + 1 if is_same else 0
         known = self._find_cards(history, shared, place.number)
         new = [index for index, card in enumerate(known, shared) if card is None]

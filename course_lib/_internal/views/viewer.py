@@ -5,7 +5,7 @@ import time
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, cast
 
 from openai import APIError, AsyncOpenAI, OpenAI
 
@@ -84,7 +84,7 @@ def watch(client: OpenAI | AsyncOpenAI, pause: float = 0) -> Iterator[page.Run]:
     with recording(client, on_change, page.Run) as run:
         display = _Painter(run, pause) if kernel_shell() else Printer(run)
         try:
-            yield run
+            yield cast(page.Run, run)
         except BaseException as error:
             if isinstance(error, APIError):
                 explain(error, backend_of(client))  # the errors of a user's own client have had no advice yet

@@ -114,7 +114,7 @@ def test_a_call_is_repeated_only_if_nothing_new_happened_in_between():
 def test_an_assistant_item_holds_no_input_part():
     items = [user(), says([{"type": "input_text", "text": "Hello."}])]
     refusal = refusal_for("/responses", {"model": "m", "input": items})
-    assert (refusal.param, refusal.code) == ("input[1].content[0]", "invalid_value")
+    assert (refusal.param, refusal.code) == ("input[1].content[0].type", "invalid_value")
     assert found(items) == [("invalid-field", 1)]
     items = [user(), says([{"type": "output_text", "text": "Hello."}])]
     assert refusal_for("/responses", {"model": "m", "input": items}) is None

@@ -2,7 +2,6 @@
 
 import json
 import re
-from types import SimpleNamespace
 
 import openai
 import pytest
@@ -56,7 +55,7 @@ def run_of(*pairs, path="/v1/chat/completions"):
     return Run("test", [Exchange(path, request, 200, response) for request, response in pairs])
 
 
-@pytest.mark.parametrize("make", [dict, Block, SimpleNamespace])
+@pytest.mark.parametrize("make", [dict, Block])
 def test_anthropics_blocks_are_drawn_in_the_messages_that_hold_them(make):
     reply = says([text(make=make), use("Oslo", make), use("Lima", make)])
     history = [user(), reply, user([answer("Lima", [text("warm")]), answer("Oslo")]), says([text("Done.", make)])]

@@ -11,6 +11,7 @@ from test_formats import answer, call, output, text, use
 from course_lib import Exchange, Run, diagnose, show
 from course_lib.__main__ import main
 from course_lib._internal.history import log_lines, logs
+from course_lib.agent import WAITING
 from course_lib.toolbox import TOOLS
 
 HEALTHY = [user(), asks("a"), result("a"), says()]
@@ -306,3 +307,8 @@ def test_any_row_is_read_or_refused(tmp_path, history, response):
     for content in (rows, [*history, response], [{"messages": history, "tools": response}]):
         (tmp_path / "log").write_text("\n".join(map(json.dumps, content)), encoding="utf-8")
         assert main(["show", str(tmp_path / "log")]) in (0, 1, 2)
+
+
+def test_the_list_of_conversations_names_a_paused_one(log, command):
+    code, printed = command(log(lines(HEALTHY, [user(), asks("a"), result("a", WAITING)])))
+    assert code == 0 and "1. no findings (" in printed and "2. paused (" in printed

@@ -98,11 +98,11 @@ def slow_run():
 
 def test_times_are_drawn_and_never_saved_with_the_notebook(notebook):
     show(slow_run())._ipython_display_()
-    for timed in (notebook.picture, page_html(slow_run())):
+    for timed in (notebook.picture, page_html(Timeline.of_run(slow_run()))):
         assert "Your code, running get_weather, took 12.3 s.  slowest" in words(timed)
         assert "Request 2 took 50 ms." in words(timed)
     assert "took" not in json.dumps(notebook.outputs)
-    assert "took" not in words(page_html(run_of(*ROUND)).split("<script>")[0])
+    assert "took" not in words(page_html(Timeline.of_run(run_of(*ROUND))).split("<script>")[0])
 
 
 def test_a_script_prints_as_it_goes_on_any_pipe(monkeypatch):
@@ -230,7 +230,7 @@ def test_a_request_shows_what_is_wrong_with_its_tools():
 def test_the_page_holds_all_of_a_long_history_as_text_and_no_key():
     key, text = "sk-" + "a1" * 12, "</script><img src=x> PICTURE SCRIPT"
     history = [user(f"{text} {key} number {number}.") for number in range(100)]
-    for page in (page_html(history), page_html(run_of((history, says())))):
+    for page in map(page_html, [Timeline.of_messages(history), Timeline.of_run(run_of((history, says())))]):
         assert (page.count("</script>"), page.count("<img"), page.count(key)) == (1, 0, 0)
         assert f"{text} [key hidden] number 50." in words(page)
 

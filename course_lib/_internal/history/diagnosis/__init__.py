@@ -8,29 +8,30 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
+from ....agent import is_whole
 from ...json_data import Json, dig
 from ...wording import shorten
-from ..conversations import chains_in
+from ..conversations import all_places, chains_in
 from ..messages import calls_of, shared_start
 from ..reading import is_langchain, is_partial, messages_in, messages_of, numbered, terms_of, terms_of_request
 from ..run import Exchange, Run
 from ..terms import CHAT, RESPONSES, Terms
-from ..wire import error_of, finish_reason_of, is_cut_off, reply_of
+from ..wire import error_of, finish_reason_of, has_ended, reply_of
 from .fields import item_faults, message_faults, tool_faults
 from .findings import Fault, Finding
 from .pairing import pairing_faults
 from .refusals import Refusal
-from .repetition import repetition_faults
+from .repetition import repeated_calls, repeated_questions
 from .shape import shape_faults
 
 __all__ = ["Fault", "Finding", "Refusal", "faults_as_given", "faults_in", "refusal_of"]
 _NAMED_ONCE = ("invalid-field", "words-under-value")
 
 
-def run_faults(run: Run) -> Iterator[tuple[int, Fault]]:
-    """Each with its request's number. Examining a history only where it ends or changes keeps a long run cheap."""
+def run_faults(run: Run) -> Iterator[Fault]:
+    """Examining a history only where it ends or changes keeps a long run cheap."""
     exchanges = list(run.exchanges)
-    for place in (place for chain in chains_in(exchanges, []) for place in chain.all_places()):
+    for place in all_places(chains_in(exchanges, [])):
         history = place.history
         following = place.following
         length = len(messages_of(place.request))
@@ -41,26 +42,20 @@ def run_faults(run: Run) -> Iterator[tuple[int, Fault]]:
                 faults += [replace(fault, index=length) for fault in shape_faults([place.reply]) if not fault.refusal]
             if place.number == len(exchanges):  # a failure that the program got past is no fault
                 faults += _bad_ending(exchange, length, faults)
-            yield from ((place.number, fault) for fault in faults)
+            yield from (replace(fault, request=place.number) for fault in faults)
         elif len(following.history) == len(history) and calls_of(dig(messages_in(place.reply), 0)):
-            yield following.number, Fault("history-not-growing", length - 1)
+            yield Fault("history-not-growing", length - 1, request=following.number)
 
 
 def _bad_ending(last: Exchange, index: int, known: list[Fault]) -> list[Fault]:
     if last.status == 400 and any(fault.refusal for fault in known):
         return []  # its cause has been named
     if last.status >= 400 or (last.response and reply_of(last.response) is None):  # a log may leave responses out
-        return [
-            Fault(
-                "request-failed",
-                index,
-                details={"status": last.status, "detail": shorten(error_of(last.response), 200)},
-            )
-        ]
-    if is_cut_off(last.response):
-        return [
-            Fault("reply-cut-off", index, details={"detail": shorten(finish_reason_of(last.response) or "missing")})
-        ]
+        details = {"status": last.status, "detail": shorten(error_of(last.response), 200)}
+        return [Fault("request-failed", index, details=details)]
+    reason = finish_reason_of(last.response)
+    if not (has_ended(last.response) and is_whole(reason)):
+        return [Fault("reply-cut-off", index, details={"detail": shorten(reason or "missing")})]
     return []
 
 
@@ -75,9 +70,9 @@ def request_faults(request: Json, url_path: str = "") -> list[Fault]:
 
 def faults_as_given(history: list[Any], terms: Terms | None = None) -> list[Fault]:
     """The faults of a history in any format, in that format's terms and at its own indexes."""
-    foreign = next((index for index, entry in enumerate(history) if is_langchain(entry)), None)
-    if foreign is not None:
-        return [Fault("langchain-message", foreign)]
+    for index, entry in enumerate(history):
+        if is_langchain(entry):
+            return [Fault("langchain-message", index)]
     terms = terms or terms_of(history)
     faults = [_at_its_call(fault, history) for fault in _faults(numbered(history, terms), terms)]
     # Once converted, a `tool` message looks like any result, but only Chat Completions has that role.
@@ -86,10 +81,14 @@ def faults_as_given(history: list[Any], terms: Terms | None = None) -> list[Faul
         for index, entry in enumerate(history)
         if terms is not CHAT and dig(entry, "role") == "tool"
     }
-    faults = [fault for fault in faults if fault.index not in strays]
+    faults = [fault for fault in faults if fault.index not in strays] + list(strays.values())
     if terms is RESPONSES:
-        faults += _unexplained(item_faults(history), [*faults, *strays.values()])
-    return sorted([*faults, *strays.values()], key=lambda fault: fault.index)
+        faults += _unexplained(item_faults(history), faults)
+    return _in_order(faults)
+
+
+def _in_order(faults: list[Fault]) -> list[Fault]:
+    return sorted(faults, key=lambda fault: fault.index)
 
 
 def faults_in(messages: list[Any], terms: Terms = CHAT) -> list[Fault]:
@@ -125,7 +124,7 @@ def _faults(pairs: list[tuple[int, Any]], terms: Terms) -> list[Fault]:
         shape += _unexplained(message_faults(messages), shape + pairing)
     return [
         replace(fault, index=origins[fault.index], other=origins[fault.other], terms=terms)
-        for fault in sorted(shape + pairing + repetition_faults(messages), key=lambda fault: fault.index)
+        for fault in _in_order([*shape, *pairing, *repeated_questions(messages), *repeated_calls(messages)])
     ]
 
 
@@ -133,14 +132,10 @@ def _at_its_call(fault: Fault, history: list[Any]) -> Fault:
     """In the other formats a reply can be several entries. Move the mark to the one that has no result."""
     if fault.terms is CHAT or fault.kind != "unanswered-call":
         return fault
-    holders = (
-        index
-        for index in range(fault.index, len(history))
-        for message in messages_in(history[index])
-        for call in calls_of(message)
-        if call.id in fault.call_ids
-    )
-    return replace(fault, index=next(holders, fault.index))
+    for index in range(fault.index, len(history)):
+        if any(call.id in fault.call_ids for message in messages_in(history[index]) for call in calls_of(message)):
+            return replace(fault, index=index)
+    return fault
 
 
 def refusal_of(history: list[Any]) -> Refusal | None:
@@ -149,5 +144,4 @@ def refusal_of(history: list[Any]) -> Refusal | None:
     shape = shape or [fault.refusal for fault in message_faults(history) if fault.refusal]
     if shape:
         return min(shape, key=lambda refusal: refusal.code is None)
-    pairing = sorted(pairing_faults(history), key=lambda fault: fault.index)
-    return next((fault.refusal for fault in pairing), None)
+    return next((fault.refusal for fault in _in_order(pairing_faults(history))), None)

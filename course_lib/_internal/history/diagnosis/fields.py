@@ -7,9 +7,9 @@ from typing import Any
 from ...json_data import Json, dig, listed
 from ...wording import shorten
 from ..items import OUTPUT, is_aside
-from ..messages import THINKING, other_parts_of
+from ..messages import THINKING, other_parts_of, parts_of
 from .findings import Fault
-from .refusals import Refusal, bad_name, bad_value
+from .refusals import Refusal, bad_name
 from .schemas import schema_fault
 from .sdk_types import refusal_by_type
 from .shape import TOOL_NAME
@@ -21,50 +21,40 @@ def message_faults(messages: list[Any]) -> Iterator[Fault]:
     for index, message in enumerate(messages):
         if not isinstance(message, dict):
             continue
-        if (
-            message.keys() <= _COMMON_FIELDS
-            and not listed(message.get("content"))
-            and message.get("role") != "function"
-        ):
+        parts = parts_of(message)
+        role = message.get("role")
+        if message.keys() <= _COMMON_FIELDS and not parts and role != "function":
             continue  # the rules of shape and pairing cover all of such a message, and are much faster
         from openai.types.chat import ChatCompletionMessageParam
 
-        if message.get("role") == "assistant" and isinstance(message.get("content"), list):
+        if role == "assistant" and parts:
             # Some providers put their thinking into the content, and want it back.
-            message = message | {"content": [part for part in message["content"] if dig(part, "type") not in THINKING]}
+            message = message | {"content": [part for part in parts if dig(part, "type") not in THINKING]}
         if refusal := refusal_by_type(message, ChatCompletionMessageParam, f"messages[{index}]"):
-            if message.get("role") == "tool" and (others := other_parts_of(message)):
+            if role == "tool" and (others := other_parts_of(message)):
                 yield Fault("media-in-result", index, refusal, {"detail": shorten(others[0])})
-            elif any(dig(part, "value") or dig(part, "text", "value") for part in listed(message.get("content"))):
+            elif any(dig(part, "value") or dig(part, "text", "value") for part in parts):
                 yield Fault("words-under-value", index, refusal)
             else:
                 yield Fault("invalid-field", index, refusal, {"detail": refusal.message})
 
 
 def item_faults(items: list[Any]) -> Iterator[Fault]:
-    from openai.types.responses import ResponseInputItemParam
+    from openai.types.responses import ResponseInputItemParam, ResponseOutputMessageParam
 
     for index, (item, following) in enumerate(zip_longest(items, items[1:])):
         is_reasoning = dig(item, "type") == "reasoning"
         if is_aside(item) and not is_reasoning:
             continue
+        # The SDK's types let any role hold input parts, but the API does not.
+        is_reply = dig(item, "role") == "assistant" and parts_of(item)
+        hint = ResponseOutputMessageParam if is_reply else ResponseInputItemParam
         # Unlike Chat Completions, this API refuses a field that it does not know, such as `tool_calls`.
-        path = f"input[{index}]"
-        if refusal := _input_in_a_reply(item, path) or refusal_by_type(
-            item, ResponseInputItemParam, path, is_closed=True
-        ):
+        if refusal := refusal_by_type(item, hint, f"input[{index}]", is_closed=True):
             yield Fault("invalid-field", index, refusal, {"detail": refusal.message})
         elif is_reasoning and item.get("id") and not _continues_reply(following):
             words = "of type 'reasoning' was provided without its required following item."
             yield Fault("stranded-reasoning", index, Refusal(f"Item '{shorten(item['id'])}' {words}", "input"))
-
-
-def _input_in_a_reply(item: Any, path: str) -> Refusal | None:
-    """The SDK's types let any role hold input parts, but the API does not."""
-    for number, part in enumerate(listed(item.get("content")) if dig(item, "role") == "assistant" else ()):
-        if dig(part, "type") not in ("output_text", "refusal", None):
-            return bad_value(f"{path}.content[{number}]", shorten(part["type"]), "'output_text' and 'refusal'")
-    return None
 
 
 def _continues_reply(item: Any) -> bool:

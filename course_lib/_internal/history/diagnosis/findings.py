@@ -28,6 +28,7 @@ class Fault:
     other: int = 0  # the index of a second message, for the kinds whose words name one
     term: str = ""  # the entry of `terms` that names the field at fault
     terms: Terms = CHAT
+    request: int | None = None  # its number in a run
 
     @cached_property
     def finding(self) -> Finding:

@@ -29,14 +29,13 @@ API_WORDS = {
     "null": "Invalid value for 'content': expected a string, got null.",
 }
 
-_JSON_TYPES = {
-    dict: "an object",
-    list: "an array",
+JSON_TYPES = {
     str: "a string",
+    bool: "a boolean",
     int: "an integer",
     float: "a decimal",
-    bool: "a boolean",
-    type(None): "null",
+    list: "an array",
+    dict: "an object",
 }
 
 
@@ -45,7 +44,7 @@ def missing(path: str) -> Refusal:
 
 
 def wrong_type(path: str, expected: str, value: Any) -> Refusal:
-    got = _JSON_TYPES.get(type(value), "an object")
+    got = "null" if value is None else JSON_TYPES.get(type(value), "an object")
     return Refusal(f"Invalid type for '{path}': expected {expected}, but got {got} instead.", path, "invalid_type")
 
 

@@ -5,30 +5,23 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ....agent import INTERRUPTED, NOT_RUN, WAITING
-from ...json_data import dig, listed, to_json
+from ...json_data import dig, to_json
 from ...wording import shorten
-from ..messages import Call, arguments_of, calls_of, looks_like_error, text_of
+from ..messages import Call, arguments_of, calls_of, looks_like_error, meaning_of, text_of
 from .findings import Fault
 
 
-def repetition_faults(history: list[Any]) -> list[Fault]:
-    return _repeated_questions(history) + list(_repeated_calls(history))
-
-
-def _repeated_questions(history: list[Any]) -> list[Fault]:
+def repeated_questions(history: list[Any]) -> Iterator[Fault]:
     """A question that comes again before the model has answered it in text."""
-    faults = []
     unanswered = None
     for index, message in enumerate(history):
         if dig(message, "role") == "user":
-            other_parts = [part for part in listed(message.get("content")) if dig(part, "type") != "text"]
-            question = to_json([text_of(message), other_parts, message.get("name")])
+            question = [meaning_of(message), message.get("name")]
             if question == unanswered and text_of(message):
-                faults.append(Fault("repeated-question", index))
+                yield Fault("repeated-question", index)
             unanswered = question
         elif dig(message, "role") == "assistant" and not calls_of(message):
             unanswered = None
-    return faults
 
 
 @dataclass
@@ -41,7 +34,7 @@ class _Series:
     rounds: dict[int, int] = field(default_factory=dict)  # round -> the index of its reply
 
 
-def _repeated_calls(history: list[Any]) -> Iterator[Fault]:
+def repeated_calls(history: list[Any]) -> Iterator[Fault]:
     """Each call whose last results in a user's turn were equal.
 
     Any call or result that is new starts every series again. So polling that gets somewhere is healthy, and so is

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ....agent import fits
 from ...json_data import Json, listed
 from ...wording import shorten
 
@@ -10,16 +11,15 @@ _TYPES = ("string", "number", "integer", "boolean", "object", "array", "null")
 _FORMATS = ("date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid")
 _COMBINERS = ("oneOf", "anyOf", "allOf", "enum", "not")
 _DEEPEST = 100
-# The type of a keyword's value -> the Python types that have it, and those keywords
-_VALUES: dict[str, tuple[tuple[type, ...], str]] = {
-    "string": ((str,), "description title format pattern $ref"),
-    "number": ((int, float), "minimum maximum exclusiveMinimum exclusiveMaximum multipleOf"),
-    "integer": ((int,), "minLength maxLength minItems maxItems"),
-    "boolean": ((bool,), "uniqueItems"),
-    "array": ((list,), "enum required examples anyOf oneOf allOf prefixItems"),
-    "object": ((dict,), "properties $defs definitions"),
+_KEYWORDS_BY_TYPE = {
+    "string": "description title format pattern $ref",
+    "number": "minimum maximum exclusiveMinimum exclusiveMaximum multipleOf",
+    "integer": "minLength maxLength minItems maxItems",
+    "boolean": "uniqueItems",
+    "array": "enum required examples anyOf oneOf allOf prefixItems",
+    "object": "properties $defs definitions",
 }
-_KEYWORDS = {key: (name, types) for name, (types, keys) in _VALUES.items() for key in keys.split()}
+_TYPE_OF_KEYWORD = {key: name for name, keys in _KEYWORDS_BY_TYPE.items() for key in keys.split()}
 
 
 def schema_fault(schema: Json, is_strict: bool, needs_properties: bool) -> str:
@@ -43,23 +43,25 @@ def _faults(schema: Any, context: tuple[str, ...], is_strict: bool) -> Iterator[
     elif fault := _invalid_value(schema) or _own_rule(schema, is_strict):
         yield f"In context={context}, {fault}"
     else:
-        parts: dict[tuple[str, ...], Any]
-        parts = {(key,): schema[key] for key in ("items", "additionalProperties", "not") if key in schema}
-        for key in ("properties", "$defs", "definitions", "anyOf", "oneOf", "allOf", "prefixItems"):
-            inner = schema[key].items() if isinstance(schema.get(key), dict) else enumerate(schema.get(key, []))
-            parts |= {(key, str(name)): part for name, part in inner}
-        for path, part in parts.items():
-            yield from _faults(part, context + path, is_strict)
+        for key, value in schema.items():
+            if key in ("items", "additionalProperties", "not"):
+                yield from _faults(value, (*context, key), is_strict)
+            elif key in ("properties", "$defs", "definitions", "anyOf", "oneOf", "allOf", "prefixItems"):
+                for name, part in value.items() if isinstance(value, dict) else enumerate(value):
+                    yield from _faults(part, (*context, key, str(name)), is_strict)
 
 
 def _invalid_value(schema: Json) -> str:
     for key, value in schema.items():
-        if key in _KEYWORDS and type(value) not in _KEYWORDS[key][1]:
-            return f"{key}: {shorten(repr(value))} is not of type '{_KEYWORDS[key][0]}'."
-        if key == "type" and not all(kind in _TYPES for kind in listed(value) or [value]):
-            return f"{key}: {shorten(repr(value))} is not valid under any of the given schemas."
-        if key == "required" and len({name for name in value if isinstance(name, str)}) < len(value):
-            return f"{key}: {shorten(repr(value))} is not a list of different names."
+        if (wanted := _TYPE_OF_KEYWORD.get(key)) and not fits(value, {"type": wanted}):
+            problem = f"of type '{wanted}'"
+        elif key == "type" and not all(kind in _TYPES for kind in listed(value) or [value]):
+            problem = "valid under any of the given schemas"
+        elif key == "required" and len({name for name in value if isinstance(name, str)}) < len(value):
+            problem = "a list of different names"
+        else:
+            continue
+        return f"{key}: {shorten(repr(value))} is not {problem}."
     return ""
 
 

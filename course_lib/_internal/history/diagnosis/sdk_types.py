@@ -1,6 +1,6 @@
 """Hold a request to the types that the `openai` package declares for it. The package itself checks nothing."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from types import NoneType, UnionType
@@ -8,7 +8,7 @@ from typing import Any, Literal, Required, Union, get_args, get_origin, get_type
 
 from ...json_data import Json
 from ...wording import in_words, shorten
-from .refusals import Refusal, bad_value, missing, wrong_type
+from .refusals import JSON_TYPES, Refusal, bad_value, missing, wrong_type
 
 _TAGS = ("type", "role")  # the fields that tell the members of a union apart
 # The types require these, as a reply always has them. The API takes an item that was written without.
@@ -17,14 +17,6 @@ _WAIVED = {
     "ResponseReasoningItemParam": {"id"},
     "ResponseOutputTextParam": {"annotations"},
     "ResponseInputImageParam": {"detail"},
-}
-_NAMES = {
-    str: "a string",
-    bool: "a boolean",
-    int: "an integer",
-    float: "a decimal",
-    list: "an array",
-    dict: "an object",
 }
 
 
@@ -39,66 +31,54 @@ class _Shape:
 
 
 def refusal_by_type(value: Any, hint: Any, path: str, is_closed: bool = False) -> Refusal | None:
-    try:
-        _check(value, _shape_of(hint), path, is_closed)
-    except Refusal as refusal:
-        return refusal
-    return None
+    return next(_refusals(value, _shape_of(hint), path, is_closed), None)
 
 
-def _check_fields(data: Json, record: Any, path: str, is_closed: bool) -> None:
-    """Raise a `Refusal` unless `data` fits a TypedDict. Null stands for a field left out, as `model_dump` needs."""
-    shapes, required = _fields_of(record)
-    for key in required:
-        if data.get(key) is None:
-            raise missing(path + key)
-    for key, value in data.items():
-        if value is None:
-            continue
-        if key in shapes:
-            _check(value, shapes[key], path + key, is_closed)
-        elif is_closed:
-            raise Refusal(f"Unknown parameter: '{path}{shorten(key)}'.", f"{path}{key}", "unknown_parameter")
-
-
-def _check(value: Any, shape: _Shape, path: str, is_closed: bool) -> None:
-    if type(value) in shape.free or (isinstance(value, str) and value in shape.words):
+def _refusals(value: Any, shape: _Shape, path: str, is_closed: bool) -> Iterator[Refusal]:
+    """Only the first is ever taken, so no test has to allow for those before it having failed."""
+    if type(value) in shape.free:
         return
     if isinstance(value, str) and shape.words:
-        raise _unsupported(path, value, shape.words)
-    if isinstance(value, list) and shape.items:
-        inner = _shape_of(*shape.items)
+        if value not in shape.words:
+            yield _unsupported(path, value, shape.words)
+    elif isinstance(value, list) and shape.items:
         for number, item in enumerate(value):
-            _check(item, inner, f"{path}[{number}]", is_closed)
+            yield from _refusals(item, _shape_of(*shape.items), f"{path}[{number}]", is_closed)
     elif isinstance(value, dict) and shape.records:
-        refusals = []
-        for record in _tagged(value, shape.records, path):
-            try:
-                return _check_fields(value, record, path and f"{path}.", is_closed)
-            except Refusal as refusal:
-                refusals.append(refusal)
-        raise refusals[0]
+        yield from _union_refusals(value, shape.records, path and f"{path}.", is_closed)
     else:
-        others: dict[type, list[Any]] = {str: shape.words, list: shape.items, dict: shape.records}
-        names = [name for kind, name in _NAMES.items() if kind in shape.free or others.get(kind)]
-        raise wrong_type(path, " or ".join(names), value)
+        others: dict[type, Any] = {str: shape.words, list: shape.items, dict: shape.records}
+        names = [name for kind, name in JSON_TYPES.items() if kind in shape.free or others.get(kind)]
+        yield wrong_type(path, " or ".join(names), value)
 
 
-def _tagged(data: Json, records: list[Any], path: str) -> list[Any]:
-    """The members of a union that `data` claims to be."""
-    if all(data.get(tag) is None for tag in _TAGS) and any("type" in _fields_of(record)[1] for record in records):
-        raise missing(f"{path}.type")
+def _union_refusals(data: Json, records: list[Any], path: str, is_closed: bool) -> Iterator[Refusal]:
+    """`data` has to fit one of the TypedDicts that its tags claim. Null is a field left out, as `model_dump` needs."""
+    data = {key: value for key, value in data.items() if value is not None}
+    if data.keys().isdisjoint(_TAGS) and any("type" in _fields_of(record)[1] for record in records):
+        yield missing(f"{path}type")
     for tag in _TAGS:
-        if (value := data.get(tag)) is None:
+        if tag not in data:
             records = [record for record in records if tag not in _fields_of(record)[1]] or records
         elif words := _by_tag(tag, *records):
-            if not isinstance(value, str) or value not in words:
-                raise _unsupported(f"{path}.{tag}", value, list(words))
-            records = words[value]
-    return records
+            if str(data[tag]) not in words:
+                yield _unsupported(path + tag, data[tag], words)
+            records = words[data[tag]]
+    if all(any(_field_refusals(data, record, path, is_closed)) for record in records):
+        yield from _field_refusals(data, records[0], path, is_closed)
 
 
-def _unsupported(path: str, value: Any, words: list[str]) -> Refusal:
+def _field_refusals(data: Json, record: Any, path: str, is_closed: bool) -> Iterator[Refusal]:
+    shapes, required = _fields_of(record)
+    yield from (missing(path + key) for key in required if key not in data)
+    for key, value in data.items():
+        if key in shapes:
+            yield from _refusals(value, shapes[key], path + key, is_closed)
+        elif is_closed:
+            yield Refusal(f"Unknown parameter: '{path}{shorten(key)}'.", f"{path}{key}", "unknown_parameter")
+
+
+def _unsupported(path: str, value: Any, words: Iterable[str]) -> Refusal:
     return bad_value(path, shorten(value), in_words([f"'{word}'" for word in words]))
 
 
@@ -125,7 +105,8 @@ def _shape_of(*hints: Any) -> _Shape:
     pending = list(hints)
     while pending:
         hint = pending.pop(0)
-        origin, arguments = get_origin(hint), get_args(hint)
+        origin = get_origin(hint)
+        arguments = get_args(hint)
         if origin is Literal:
             shape.words += [word for word in arguments if isinstance(word, str)]
             shape.free |= {type(word) for word in arguments if not isinstance(word, str)}
@@ -140,5 +121,5 @@ def _shape_of(*hints: Any) -> _Shape:
         elif hint in (str, bool, int, float, NoneType):
             shape.free |= {int, float} if hint is float else {hint}
         else:  # a hint that says nothing about JSON, or a form that a later SDK brings
-            shape.free |= {*_NAMES, NoneType}
+            shape.free |= {*JSON_TYPES, NoneType}
     return shape
