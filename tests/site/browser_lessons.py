@@ -7,15 +7,31 @@ from course_lib._lessons import LESSONS
 from course_lib.solved import SOLUTIONS
 from scripts.website.browser import CELLS, RUN_ALL
 
-SOLVE_AND_RUN = f"""(async () => {{
-    const solutions = {json.dumps(SOLUTIONS)};
-    for (const {{model}} of jupyterapp.shell.currentWidget.content.widgets) {{
-        const solution = solutions[model.getMetadata('exercise')];
-        if (solution) model.sharedModel.setSource(solution);
-    }}
-    await {RUN_ALL};
-    return JSON.stringify({CELLS});
-}})()"""
+# Python and `openai` take longer to start than a lesson takes to run. So lessons share them, and nothing else.
+FORGET_THE_LAST_LESSON = """
+import sys
+for name in [name for name in sys.modules if name.startswith("course_lib")]:
+    del sys.modules[name]
+get_ipython().reset()
+"""
+
+
+def solve_and_run(lesson):
+    """A script that puts the site's copy of the lesson into the open notebook, solves it, runs it and saves it."""
+    return f"""(async () => {{
+        const {{model, sessionContext}} = jupyterapp.shell.currentWidget;
+        await sessionContext.session.kernel.requestExecute({{code: {json.dumps(FORGET_THE_LAST_LESSON)}}}).done;
+        const notebook = await (await fetch('../files/{lesson.name}')).json();
+        const solutions = {json.dumps(SOLUTIONS)};
+        for (const cell of notebook.cells) cell.source = solutions[cell.metadata.exercise] ?? cell.source;
+        model.sharedModel.deleteCellRange(0, model.cells.length);
+        model.sharedModel.insertCells(0, notebook.cells);
+        await {RUN_ALL};
+        const content = {{...notebook, cells: {CELLS}}};
+        const {{contents}} = jupyterapp.serviceManager;
+        await contents.save('solved_{lesson.name}', {{type: 'notebook', format: 'json', content}});
+        return JSON.stringify(content.cells);
+    }})()"""
 
 
 def errors_of(cell):

@@ -7,7 +7,7 @@ import time
 
 import pytest
 import websocket
-from browser_lessons import SOLVE_AND_RUN, assert_ran_solved
+from browser_lessons import assert_ran_solved, solve_and_run
 
 from scripts.website.sources import browser_lessons
 
@@ -66,11 +66,12 @@ def firefox(server, tmp_path):
 
 def test_the_core_runs_solved_and_is_drawn(firefox, server):
     first, *others = browser_lessons()[:6]
+    address = f"{server.url}lite/notebooks/index.html?path={first.name}"
+    firefox.send("browsingContext.navigate", context=firefox.tab, url=address, wait="complete")
+    firefox.wait_until("document.querySelector('.course-bar[data-state=ready]')")
     for lesson in [*others, first]:  # the first lesson shows the progress, so it goes last
-        address = f"{server.url}lite/notebooks/index.html?path={lesson.name}"
-        firefox.send("browsingContext.navigate", context=firefox.tab, url=address, wait="complete")
-        firefox.wait_until("document.querySelector('.course-bar[data-state=ready]')")
-        assert_ran_solved(lesson, result := firefox.evaluate(SOLVE_AND_RUN))
-        firefox.wait_until("!jupyterapp.shell.currentWidget.context.model.dirty")
+        result = firefox.evaluate(solve_and_run(lesson))
+        assert_ran_solved(lesson, result)
+    firefox.wait_until("!jupyterapp.shell.currentWidget.context.model.dirty")
     assert "✓ run_agent" in result
     firefox.wait_until("document.querySelector('.loop-live .loop-card')")

@@ -1,6 +1,6 @@
 """The pages to read."""
 
-import zipfile
+import re
 from urllib.parse import unquote, urlsplit
 
 import pytest
@@ -8,8 +8,11 @@ from bs4 import BeautifulSoup
 from lab import cards, press
 from playwright.sync_api import expect
 
+from scripts import catalog
 from scripts.website.pages import EMPTY_RUN
-from scripts.website.sources import ROOT, browser_lessons, lessons
+from scripts.website.sources import ROOT, SITE_FILES, browser_lessons
+
+LESSONS = [lesson.path for lesson in catalog.lessons()]
 
 
 @pytest.fixture(scope="module")
@@ -35,11 +38,11 @@ def test_every_link_and_picture_leads_somewhere(pages):
 
 def test_every_lesson_and_doc_is_in_the_navigation(site, pages):
     links = {link["href"] for link in pages[site.resolve() / "index.html"].select(".bd-docs-nav a")}
-    assert links >= {f"{path.parent.name}/{path.stem}.html" for path in [*lessons(), *ROOT.glob("docs/*.md")]}
+    assert links >= {f"{path.parent.name}/{path.stem}.html" for path in [*LESSONS, *ROOT.glob("docs/*.md")]}
 
 
 def test_a_lesson_has_its_button_its_diagrams_and_no_empty_run(site, pages):
-    for lesson in lessons():
+    for lesson in LESSONS:
         page = pages[site.resolve() / "notebooks" / f"{lesson.stem}.html"]
         ending = f"?path={lesson.name}" if lesson in browser_lessons() else "index.html#install"
         assert page.select_one(".course-button")["href"].endswith(ending)
@@ -70,13 +73,16 @@ def test_the_front_page_steps_a_run_and_searches(page, server):
     expect(page.locator("#search-results").get_by_role("link", name="The deep dive").first).to_be_visible()
 
 
-def test_no_page_is_wider_than_a_phone(page, server, site, pages):
+def test_on_a_phone_no_page_is_too_wide_and_no_diagram_too_small(page, server, site, pages):
     page.set_viewport_size({"width": 360, "height": 740})
     widths = {}
+    diagrams = []
     for path in pages:
         page.goto(server.url + path.relative_to(site.resolve()).as_posix())
         widths[path.name] = page.evaluate("document.documentElement.scrollWidth")
+        diagrams += page.locator(f"article img[src*='{path.stem}']").evaluate_all("all => all.map(one => one.width)")
     assert {name: width for name, width in widths.items() if width > 360} == {}
+    assert min(diagrams) >= 600
 
 
 def test_the_menu_opens_on_a_phone(page, server):
@@ -87,7 +93,13 @@ def test_the_menu_opens_on_a_phone(page, server):
     expect(page).to_have_url(f"{server.url}notebooks/03_deep_dive.html")
 
 
-def test_the_zip_holds_what_start_needs(site):
-    names = {name.partition("/")[2] for name in zipfile.ZipFile(site / "tool-call-loop.zip").namelist()}
-    assert names >= {"start.py", "pyproject.toml", "README.md", "requirements.txt", "requirements-local.txt"}
-    assert names >= {"course_lib/_internal/views/stepper.js", *(f"notebooks/{lesson.name}" for lesson in lessons())}
+def test_the_front_page_links_the_licence_of_everything_that_is_given_out(site, pages):
+    assert pages[site.resolve() / "index.html"].select_one("article a[href='licences.html']")
+    page = pages[site.resolve() / "licences.html"]
+    licences = {fold.summary.text: fold.pre.text for fold in page.select(".course-licences details")}
+    assert [name for name, text in licences.items() if not text.strip()] == []
+    names = {name.split()[0].lower().replace("_", "-") for name in licences}
+    pinned = re.findall(r"^([\w-]+)==", (SITE_FILES / "packages.txt").read_text("utf-8"), re.MULTILINE)
+    assert names >= {*pinned, "sphinx", "bootstrap.js", "@jupyterlab/notebook", "@jupyter-widgets/base"}
+    assert ({"granite", "wllama"} <= names) == (site / "model" / "parts").exists()
+    assert "Pyodide is under the Mozilla Public License" in page.text
