@@ -14,6 +14,10 @@ LESSON = "03_deep_dive.ipynb"
 ADDRESS = f"lite/notebooks/index.html?path={LESSON}"
 IS_SAVED = "!jupyterapp.shell.currentWidget.context.model.dirty"
 IS_OPEN = "window.jupyterapp?.shell.currentWidget?.context?.isReady"
+# As if the learner changed tabs between a key and its automatic save.
+TYPE_AS_THE_LESSON_IS_TAKEN = """addEventListener("storage", ({key}) => {
+    if (key.includes("owner")) jupyterapp.shell.currentWidget.model.cells.get(0).sharedModel.setSource("not_yet_saved");
+})"""
 
 
 @pytest.fixture
@@ -70,15 +74,12 @@ def test_one_tab_owns_a_lesson_and_the_work_of_both_is_kept(page, server):
     retype(page, "def run_agent", "first_tab = 1")
     page.wait_for_function(IS_SAVED)
     second = page.context.new_page()
+    second.add_init_script(TYPE_AS_THE_LESSON_IS_TAKEN)
     second.goto(server.url + ADDRESS)
     expect(page.get_by_role("dialog")).to_contain_text("opened in another tab")
     retype(second, "first_tab = 1", "second_tab = 2")
     second.wait_for_function(IS_SAVED)
 
-    # As if the learner changed tabs in the moment between a key and its automatic save.
-    second.evaluate("""addEventListener('storage', () => {
-        jupyterapp.shell.currentWidget.model.cells.get(0).sharedModel.setSource('not_yet_saved');
-    }, {capture: true, once: true})""")
     press(page, "Work here instead")
     expect(second.get_by_role("dialog")).to_contain_text("kept in My files, as 03_deep_dive_old1.ipynb")
     assert "not_yet_saved" in saved_text(page, "03_deep_dive_old1.ipynb")
