@@ -18,16 +18,6 @@ KERNEL = "@jupyterlite/pyodide-kernel-extension:kernel"
 # The kernel installs each of these unless it is told that they are loaded. All but jedi are in the one download.
 KERNEL_PACKAGES = ["micropip", "piplite", "ipykernel", "comm", "pyodide-kernel", "jedi", "ipython"]
 PYODIDE_FILES = ["pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip"]
-CONFIG = {
-    "appName": "The tool-call loop",
-    "exposeAppInBrowser": True,  # for the scripts in files/lite
-    "faviconUrl": "./../_static/icon.svg",
-    "litePluginSettings": {KERNEL: {"disablePyPIFallback": True, "pyodideUrl": "./course/python.js"}},
-    "settingsOverrides": {
-        "@jupyterlab/apputils-extension:themes": {"adaptive-theme": True},
-        "@jupyterlab/docmanager-extension:plugin": {"autosaveInterval": 1},
-    },
-}
 
 
 def write_lite(target: Path, lessons: LessonTexts, work: Path) -> None:
@@ -35,8 +25,7 @@ def write_lite(target: Path, lessons: LessonTexts, work: Path) -> None:
     (work / "files").mkdir(parents=True)
     for name in names:
         nbformat.write(_not_yet_run(lessons[name]), work / "files" / name)
-    settings = {"jupyter-lite-schema-version": 0, "jupyter-config-data": CONFIG}
-    (work / "jupyter-lite.json").write_text(json.dumps(settings))
+    shutil.copy(SITE_FILES / "jupyter-lite.json", work)
     options = [f"--apps={app}" for app in APPS]
     options += ["--no-sourcemaps", "--no-unused-shared-packages", f"--output-dir={target}"]
     run("Building JupyterLite", PYTHON, "-m", "jupyterlite_core", "build", *options, folder=work)

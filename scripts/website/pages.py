@@ -13,6 +13,7 @@ from typing import Any
 import nbformat
 from nbclient.exceptions import CellExecutionError
 
+from course_lib._internal.views.picture import NO_REQUEST
 from course_lib.solved import SOLUTIONS
 from scripts import catalog
 from scripts.authoring.refresh_outputs import run_offline
@@ -20,7 +21,6 @@ from scripts.catalog import Lesson
 from scripts.website.sources import ROOT, SITE_FILES, LessonTexts, course_files, read_for_site
 from scripts.website.tools import PYTHON, run
 
-EMPTY_RUN = "No request was sent."
 # Code is matched too, so that something like `functions[name](**arguments)` is passed over.
 _CODE_OR_LINK = re.compile(r"```.*?```|`[^`\n]*`|\]\((?P<file>[\w./-]+)(?P<anchor>#[^)\s]*)?\)", re.DOTALL)
 
@@ -67,7 +67,7 @@ def _prepared(lesson: Lesson, text: str, work: Path) -> Any:
 
 def _add_solved_runs(notebook: Any, lesson: Lesson) -> None:
     """A run that waits for an exercise is saved empty. The page shows what it is once the exercise is solved."""
-    empty = [index for index, cell in enumerate(notebook.cells) if EMPTY_RUN in str(cell.get("outputs"))]
+    empty = [index for index, cell in enumerate(notebook.cells) if NO_REQUEST in str(cell.get("outputs"))]
     if not empty:
         return
     solved = deepcopy(notebook)
@@ -144,7 +144,7 @@ def _front_page(notebooks: dict[str, Any], docs: list[Path]) -> str:
         links = ""
         entries = []
         for lesson in catalog.lessons(part):
-            title = _title(lesson, notebooks[lesson.lesson])
+            title = _title(notebooks[lesson.lesson])
             mark = f"{lesson.minutes} min" if lesson.in_browser else f"{lesson.minutes} min, install to run"
             links += f'- [{title}](notebooks/{lesson.path.name}) <span class="course-mark">{mark}</span>\n'
             entries.append(f"{title} <notebooks/{lesson.lesson}>")
@@ -163,11 +163,10 @@ def _front_page(notebooks: dict[str, Any], docs: list[Path]) -> str:
     )
 
 
-def _title(lesson: Lesson, notebook: Any) -> str:
-    """The first lesson's heading is the name of the course, so its title comes from its file's name."""
+def _title(notebook: Any) -> str:
+    """The first lesson's heading is the name of the course, which is no title for a list of lessons."""
     heading: str = notebook.cells[0].source.partition("\n")[0].lstrip("# ")
-    number, *words = lesson.lesson.split("_")
-    return heading if heading.startswith(number) else f"{number} · {' '.join(words).capitalize()}"
+    return heading if heading[0].isdigit() else "00 · Start here"
 
 
 def _toctree(caption: str, entries: list[str]) -> str:

@@ -8,8 +8,8 @@ from bs4 import BeautifulSoup
 from lab import cards, press
 from playwright.sync_api import expect
 
+from course_lib._internal.views.picture import NO_REQUEST
 from scripts import catalog
-from scripts.website.pages import EMPTY_RUN
 from scripts.website.sources import ROOT, SITE_FILES, browser_lessons
 
 LESSONS = [lesson.path for lesson in catalog.lessons()]
@@ -47,8 +47,8 @@ def test_a_lesson_has_its_button_its_diagrams_and_no_empty_run(site, pages):
         ending = f"?path={lesson.name}" if lesson in browser_lessons() else "index.html#install"
         assert page.select_one(".course-button")["href"].endswith(ending)
         assert len(page.select(f"img[src*='{lesson.stem}']")) == lesson.read_text("utf-8").count("(attachment:")
-        assert EMPTY_RUN not in page.text
-        assert ("with the exercise solved" in page.text) == (EMPTY_RUN in lesson.read_text("utf-8"))
+        assert NO_REQUEST not in page.text
+        assert ("with the exercise solved" in page.text) == (NO_REQUEST in lesson.read_text("utf-8"))
     assert pages[site.resolve() / "index.html"].select_one("#install h2").text.startswith("Install")
 
 
