@@ -88,3 +88,15 @@ class Shop:
     def refunded(self) -> list[int]:
         """The numbers of the orders that have been refunded."""
         return [row["order_id"] for row in self.sql("SELECT order_id FROM refunds ORDER BY order_id")]
+
+    def details(self, customer_id: int, order_id: Any) -> dict[str, Any]:
+        """What a customer should see before they approve a change to an order. It is empty for another's order."""
+        query = "SELECT product, '$' || total_usd AS amount FROM orders WHERE customer_id = ? AND order_id = ?"
+        rows = self.sql(query, customer_id, str(order_id))  # as text, since a model can send any value
+        return rows[0] if rows else {}
+
+    def receipt(self, customer_id: int) -> str:
+        """The refunds that this customer has really had, whatever a model has told them."""
+        rows = self.sql("SELECT * FROM refunds JOIN orders USING (order_id) WHERE customer_id = ?", customer_id)
+        refunds = ", ".join("order {order_id} ({product}, ${amount_usd})".format(**row) for row in rows)
+        return f"Refunded so far: {refunds or 'nothing'}."

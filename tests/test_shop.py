@@ -63,3 +63,14 @@ def test_any_thread_can_use_the_shop():
     with ThreadPoolExecutor() as pool:
         list(pool.map(shop.refund_order, [101, 102, 103]))
     assert shop.refunded() == [101, 102, 103]
+
+
+def test_a_customer_sees_the_details_and_the_refunds_of_their_own_orders_alone():
+    shop = Shop()
+    assert shop.details(2, 102) == {"product": "teapot", "amount": "$35"}
+    assert shop.details(2, 101) == shop.details(2, None) == shop.details(2, 10**30) == {}
+    shop.refund_order(101)
+    assert shop.receipt(2) == "Refunded so far: nothing."
+    shop.refund_order(102)
+    shop.refund_order(106)
+    assert shop.receipt(2) == "Refunded so far: order 102 (teapot, $35), order 106 (mug, $12)."

@@ -13,19 +13,23 @@ from ..json_data import dig
 from ..notebook import in_browser, kernel_shell, needs_full_course
 from ..wording import counted, shorten
 from . import html
-from .chat_state import Approval, ChatState, Line, Respond
+from .chat_state import Approval, ChatState, Line, Receipt, Respond
 from .html import RED, SMALL, Html, banner, bold, clipped, div, listing, prose, scrolling
 from .outputs import Live
 from .picture import items_html
 from .timeline import Timeline
 
 LINES_SHOWN = 60
+_SPOKEN = ("agent", "error", "note", "receipt")
 _SECONDS_A_FRAME = 0.1
 _SECONDS_OF_A_DOUBLE_CLICK = 0.7
 
 
 def chat_html(state: ChatState) -> Html:
-    lines, history, is_busy = list(state.lines), plain_history(list(state.messages)), state.is_busy
+    # The turn's thread may change the state while this draws it.
+    lines = list(state.lines)
+    history = plain_history(list(state.messages))
+    is_busy = state.is_busy
     transcript = [_line_html(line) for line in lines[-LINES_SHOWN:]]
     if len(lines) > LINES_SHOWN:
         transcript.insert(0, div(SMALL, f"⋯ {counted(len(lines) - LINES_SHOWN, 'earlier line')} left out ⋯"))
@@ -50,6 +54,10 @@ def _line_html(line: Line) -> Html:
     if line.kind == "error":
         code = listing(line.code) if line.code else ""
         return banner(RED, "✗ The turn ended in an error.", div("", prose(clipped(line.text))), code)
+    if line.kind == "receipt":
+        return div(
+            "margin:6px 0", html.chip(html.GREY, bold("Receipt: "), clipped(line.text)), css_class="loop-receipt"
+        )
     if line.kind == "note":
         return div(f"{SMALL}margin:6px 0", prose(line.text))
     colour, verdict = (html.GREEN, "✓ You approved") if line.kind == "approved" else (RED, "✗ You refused")
@@ -63,26 +71,28 @@ def _news(state: ChatState) -> str:
     if state.is_busy:
         return "Your agent is working…" if state.stopped_at is None else "Stopping, after the current request or tool…"
     last = max((at for at, line in enumerate(state.lines) if line.kind == "user"), default=0)
-    return " ".join(clipped(line.text) for line in state.lines[last:] if line.kind in ("agent", "error", "note"))
+    return " ".join(clipped(line.text) for line in state.lines[last:] if line.kind in _SPOKEN)
 
 
-def chat(respond: Respond, messages: list[Any], file: str | Path | None = None) -> None:
+def chat(respond: Respond, messages: list[Any], file: str | Path | None = None, receipt: Receipt | None = None) -> None:
     """Type to your agent. Each message is appended to `messages`, and then `respond(messages, approve)` is called.
 
     `respond` grows `messages` in place, and may return the answer. `approve(name, arguments)`, which it need not
     take, waits for a click on Approve or Refuse and gives True or False. Each turn runs in a thread of its own.
-    With `file`, the history is kept in that JSON file, and is loaded from it if it exists.
+    With `file`, the history is kept in that JSON file, and is loaded from it if it exists. The system prompt in
+    `messages` replaces the saved one. `receipt()` says what has really been done, and is shown after each turn.
     """
     if in_browser():
         return print(needs_full_course("The chat"))
-    _Chat(ChatState(respond, messages, file))
+    _Chat(ChatState(respond, messages, file, receipt))
 
 
 class _Chat:
     def __init__(self, state: ChatState) -> None:
         import ipywidgets as widgets
 
-        self._state, self._page = state, _page()
+        self._state = state
+        self._page = _page()
         self._variables = getattr(kernel_shell(), "user_ns", {})
         self._name = next((name for name, value in self._variables.items() if value is state.messages), "_")
         self._drawn: tuple[Any, ...] = ()
@@ -139,14 +149,17 @@ class _Chat:
     def _draw(self) -> None:
         with self._drawing:
             state = self._state
-            approval, is_busy = state.approval, state.is_busy
-            seen = (is_busy, state.stopped_at, approval, list(state.lines), [*map(id, state.messages)])
+            approval = state.approval
+            is_busy = state.is_busy
+            seen = (is_busy, state.stopped_at, approval, list(state.lines), repr(state.messages))
             if seen == self._drawn:
                 return
             self._drawn = seen
             if approval not in self._questions:
                 self._questions = {approval: self._question(approval)} if approval else {}
-            buttons = [self._stop] if is_busy else [self._retry] if state.can_retry else []
+            buttons = [self._stop] if is_busy else []
+            if state.can_retry:
+                buttons = [self._retry]
             # Send keeps its place, so that a double click on it does not land on Stop.
             self._send.disabled = is_busy
             picture = chat_html(state)
@@ -159,5 +172,6 @@ class _Chat:
 
 def _page(known: str = "") -> str:
     """The id of the browser page that sent the current cell or click. JupyterLab and Notebook mark their cells."""
-    message = shell.kernel.get_parent() if (shell := kernel_shell()) else {}
+    shell = kernel_shell()
+    message = shell.kernel.get_parent() if shell else {}
     return str(dig(message, "header", "session")) if known or dig(message, "metadata", "cellId") else ""

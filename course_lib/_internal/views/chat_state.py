@@ -12,11 +12,11 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TextIO, cast
+from typing import Any, Literal, NamedTuple
 from weakref import WeakSet
 
 from ..files import replace_file
@@ -27,6 +27,7 @@ from ..keys import without_keys
 from ..transport.interception import around_request
 
 Respond = Callable[..., Any]
+Receipt = Callable[[], object]
 
 NO_RESULT = "Error: the turn ended before this call got a result. The tool may have run, so check before you repeat it."
 _SECONDS_TO_END = 5
@@ -40,7 +41,7 @@ class Stopped(BaseException):
 class Line(NamedTuple):
     """One entry of the transcript, which stays whole when the learner's code trims the history."""
 
-    kind: Literal["user", "agent", "printed", "approved", "refused", "error", "note"]
+    kind: Literal["user", "agent", "printed", "approved", "refused", "error", "note", "receipt"]
     text: str
     code: str = ""  # the learner's line that raised
 
@@ -51,7 +52,7 @@ class Approval:
 
     name: str
     arguments: str
-    history_length: int
+    history: str  # its repr, when the question was asked
     is_approved: bool | None = None
     is_answered: threading.Event = field(default_factory=threading.Event)
 
@@ -62,29 +63,28 @@ class Approval:
 
 
 class ChatState:
-    def __init__(self, respond: Respond, messages: list[Any], file: str | Path | None = None) -> None:
+    def __init__(
+        self, respond: Respond, messages: list[Any], file: str | Path | None = None, receipt: Receipt | None = None
+    ) -> None:
         _check_arguments(respond, messages)
-        self._newest, self.messages, self._file = _newest(respond), messages, Path(file).resolve() if file else None
-        self._approvals: list[Approval] = []  # of the turn that is running
-        self._asking, self._is_idle = threading.Lock(), threading.Event()
-        self._is_idle.set()
+        self.messages = messages
         self.stopped_at: int | None = None  # the length of the history when Stop was pressed
+        self.is_busy = False
         self.is_replaced = False
+        self._respond = _newest(respond)
+        self._receipt = receipt
+        self._file = Path(file).resolve() if file else None
+        self._approvals: list[Approval] = []  # of the turn that is running
+        self._asking = threading.Lock()
         for other in list(_CHATS):
             if other.messages is messages or (self._file and other._file == self._file):
                 other._hand_over()
         if self._file and self._file.exists():
-            saved = parse_json(self._file.read_bytes())
-            if not (isinstance(saved, list) and all(isinstance(message, dict) for message in saved)):
-                raise ValueError(f"{file} does not hold a JSON list of messages. It was left alone: use another name.")
-            messages[:] = saved + _missing_results(saved, [])
+            messages[:] = _resumed(messages, self._file)
         self._save()
-        self.lines = [line for message in plain_history(messages) if (line := _line_of(message))]
+        self.lines = list(filter(None, map(_line_of, plain_history(messages))))
+        self._add_receipt()
         _CHATS.add(self)
-
-    @property
-    def is_busy(self) -> bool:
-        return not self._is_idle.is_set()
 
     @property
     def approval(self) -> Approval | None:
@@ -108,8 +108,9 @@ class ChatState:
         if not self.can_retry:
             return False
         self.stopped_at = None
-        self._is_idle.clear()
-        threading.Thread(target=contextvars.copy_context().run, args=[self._take_turn], daemon=True).start()
+        self.is_busy = True
+        self._turn = threading.Thread(target=contextvars.copy_context().run, args=[self._take_turn], daemon=True)
+        self._turn.start()
         return True
 
     def stop(self) -> None:
@@ -121,27 +122,42 @@ class ChatState:
     def _hand_over(self) -> None:
         """Running the cell again hides its buttons, and would leave a turn waiting for them for ever."""
         self.stop()
-        if not self._is_idle.wait(_SECONDS_TO_END):
+        if self.is_busy:
+            self._turn.join(_SECONDS_TO_END)
+        if self.is_busy:
             raise RuntimeError("The last turn of this chat is still running. Wait for it, or restart the kernel.")
         self.is_replaced = True
 
     def _take_turn(self) -> None:
-        respond = self._newest()
+        respond = self._respond()
         around_request.set(self._request)
         try:
-            with redirect_stdout(cast(TextIO, _TurnOutput(sys.stdout, self.lines))):
+            with (
+                redirect_stdout(_TurnOutput(sys.stdout, self.lines)),
+                redirect_stderr(_TurnOutput(sys.stderr, self.lines)),
+            ):
                 returned = respond(self.messages, self._approve) if _takes(respond, 2) else respond(self.messages)
-                returned = asyncio.run(returned) if inspect.iscoroutine(returned) else returned
+                if inspect.iscoroutine(returned):
+                    returned = asyncio.run(returned)
             self.lines += _answer(returned, self.messages)
         except BaseException as error:  # a spent budget is no Exception
             self.lines.append(Line("note", "Stopped.") if isinstance(error, Stopped) else _failure(error, respond))
             self.messages += _missing_results(self.messages, self._approvals)
         self._approvals = []
+        self._add_receipt()
         try:
             self._save()
         except OSError as error:
             self.lines.append(Line("error", f"The chat could not be saved: {error}"))
-        self._is_idle.set()
+        self.is_busy = False
+
+    def _add_receipt(self) -> None:
+        if self._receipt is None:
+            return
+        try:
+            self.lines.append(Line("receipt", str(self._receipt())))
+        except Exception as error:
+            self.lines.append(_failure(error, self._receipt))
 
     @contextmanager
     def _request(self) -> Iterator[None]:
@@ -152,10 +168,13 @@ class ChatState:
             raise Stopped
 
     def _approve(self, name: str, arguments: Any) -> bool:
-        text = to_json(parse_json(arguments) or arguments if isinstance(arguments, str) else arguments)
+        if isinstance(arguments, str):
+            arguments = parse_json(arguments) or arguments
+        text = to_json(arguments)
         with self._asking:  # tools that run side by side ask one at a time
             self._save()
-            self._approvals.append(approval := Approval(str(name), text, len(self.messages)))
+            approval = Approval(str(name), text, repr(self.messages))
+            self._approvals.append(approval)
             if self.stopped_at is not None:
                 # A loop may hold this round's results in a list of its own, and an exception would lose them.
                 # So each question is refused until the history has grown.
@@ -180,10 +199,12 @@ _CHATS: WeakSet[ChatState] = WeakSet()
 
 
 class _TurnOutput:
-    """Stands in for stdout. What a turn prints belongs to no cell, so it goes into the transcript."""
+    """Stands in for stdout or stderr. What a turn prints or logs belongs to no cell, so it goes into the transcript."""
 
     def __init__(self, stream: Any, lines: list[Line]) -> None:
-        self.stream, self._turn, self._lines = stream, threading.current_thread(), lines
+        self.stream = stream
+        self._turn = threading.current_thread()
+        self._lines = lines
 
     def write(self, text: str) -> Any:
         if threading.current_thread() is not self._turn:
@@ -207,8 +228,25 @@ def _check_arguments(respond: Any, messages: Any) -> None:
 
 def _newest(respond: Respond) -> Callable[[], Respond]:
     """A learner mends a function by running its cell again, and expects the next turn to use the mended one."""
-    names, name = getattr(respond, "__globals__", {}), getattr(respond, "__name__", "")
-    return (lambda: names.get(name, respond)) if names.get(name) is respond else (lambda: respond)
+    names = getattr(respond, "__globals__", {})
+    name = getattr(respond, "__name__", "")
+    if names.get(name) is respond:
+        return lambda: names.get(name, respond)
+    return lambda: respond
+
+
+def _resumed(messages: list[Any], file: Path) -> list[Any]:
+    """The file's conversation, under the instructions that the code gives now."""
+    saved = parse_json(file.read_bytes())
+    if not (isinstance(saved, list) and all(isinstance(message, dict) for message in saved)):
+        raise ValueError(f"{file.name} does not hold a JSON list of messages. It was left alone: use another name.")
+    if instructions := list(takewhile(_is_instruction, messages)):
+        saved = [*instructions, *dropwhile(_is_instruction, saved)]
+    return saved + _missing_results(saved, [])
+
+
+def _is_instruction(message: Any) -> bool:
+    return dig(message, "role") in ("system", "developer")
 
 
 def _takes(function: Respond, arguments: int) -> bool:
@@ -220,7 +258,8 @@ def _takes(function: Respond, arguments: int) -> bool:
 
 
 def _line_of(message: Any) -> Line | None:
-    role, text = dig(message, "role"), text_of(message)
+    role = dig(message, "role")
+    text = text_of(message)
     if role == "user":
         return Line("user", text)
     return Line("agent", text) if role == "assistant" and text and not calls_of(message) else None
@@ -231,8 +270,10 @@ def _answer(returned: Any, messages: list[Any]) -> list[Line]:
     appended = [last] if last and last.kind == "agent" else []
     if not (isinstance(returned, str) and returned):
         return appended or [Line("note", "Your function returned no text, and `messages` does not end on an answer.")]
-    forgotten = Line("note", "This answer is not in `messages`, so the model will not know that it was given.")
-    return [Line("agent", returned)] + ([] if appended else [forgotten])
+    lines = [Line("agent", returned)]
+    if not appended:
+        lines.append(Line("note", "This answer is not in `messages`, so the model will not know that it was given."))
+    return lines
 
 
 def _failure(error: BaseException, respond: Respond) -> Line:
@@ -247,14 +288,15 @@ def _failure(error: BaseException, respond: Respond) -> Line:
 
 def _missing_results(messages: list[Any], approvals: list[Approval]) -> list[Json]:
     """A server refuses a history with an open call. Taking the round back would hide the tools that did run."""
-    history = plain_history(messages)
-    results = list(takewhile(lambda message: dig(message, "role") == "tool", reversed(history)))
-    answered = [result.get("tool_call_id") for result in results]
-    calls = calls_of(history[-len(results) - 1]) if len(history) > len(results) else []
+    newest_first = plain_history(reversed(messages))
+    answered = []
+    while dig(newest_first, 0, "role") == "tool":
+        answered.append(newest_first.pop(0).get("tool_call_id"))
+    calls = [call for call in calls_of(dig(newest_first, 0)) if call.id not in answered]
     missing: list[Json] = []
-    if not (calls := [call for call in calls if call.id not in answered]):
-        # A loop that appends a whole round at once has left no trace of the calls that were approved in this one.
-        lost = [each for each in approvals if each.is_approved and each.history_length == len(history)]
-        calls = [Call(f"ok{len(history):04}{at:03}", each.name, each.arguments) for at, each in enumerate(lost)]
-        missing = [{"role": "assistant", "tool_calls": [call.as_json() for call in calls]}] if calls else []
+    # A loop that appends a whole round at once has left no trace of the calls that were approved in this one.
+    lost = [each for each in approvals if each.is_approved and each.history == repr(messages)]
+    if lost and not calls:
+        calls = [Call(f"ok{len(messages):04}{at:03}", each.name, each.arguments) for at, each in enumerate(lost)]
+        missing.append({"role": "assistant", "tool_calls": [call.as_json() for call in calls]})
     return missing + [{"role": "tool", "tool_call_id": call.id, "content": NO_RESULT} for call in calls]

@@ -74,6 +74,13 @@ function sendOnEnter(event) {
   root.querySelector(".mod-primary")?.click();
 }
 
+// A text field keeps its keys from Jupyter, so Ctrl+S would never save the notebook.
+function passSaveOn(event) {
+  if (event.key !== "s" || !(event.ctrlKey || event.metaKey) || event.target === root) return;
+  event.stopPropagation();
+  if (!root.dispatchEvent(new KeyboardEvent("keydown", event))) event.preventDefault();
+}
+
 // The widget has just sent its value. Until a stalled kernel emptied the field, a save could keep the key.
 function forgetKey(event) {
   if (event.target.type !== "password" || !event.target.value) return;
@@ -99,6 +106,7 @@ root.addEventListener("keydown", noteUse, { capture: true });
 root.addEventListener("focusout", (event) => (isInUse &&= !event.relatedTarget || root.contains(event.relatedTarget)));
 root.addEventListener("wheel", () => (isInUse = false), { passive: true });
 root.addEventListener("keydown", sendOnEnter, { capture: true });
+root.addEventListener("keydown", passSaveOn, { capture: true });
 root.addEventListener("change", forgetKey);
 new MutationObserver(refresh).observe(root, { childList: true, subtree: true, attributeFilter: ["disabled", "class"] });
 refresh();

@@ -10,7 +10,10 @@ from support import answering, asks, completion, result, says, user
 
 from course_lib import connect, diagnose, scripted
 from course_lib._internal.views.chat_state import NO_RESULT, ChatState
-from course_lib.agent import run_agent
+from course_lib.agent import DECLINED, WAITING, run_agent
+from course_lib.toolbox import schema
+
+PAY = [schema("pay", "Pay someone.", who="string")]
 
 
 def until(condition):
@@ -33,7 +36,8 @@ def said(talk):
 
 def test_a_resumed_history_is_shown_and_what_a_turn_prints_is_kept():
     def respond(messages):
-        print("thinking")
+        print("think", end="")
+        print("ing", file=sys.stderr)
         messages.append(says("Hi"))
 
     stdout = sys.stdout
@@ -113,7 +117,8 @@ class Payments:
     """An agent whose one reply pays Ada, Ben and Chloe, each with approval."""
 
     def __init__(self, loop=run_agent):
-        self.paid, self.loop = [], loop
+        self.paid = []
+        self.loop = loop
         self.client, _ = scripted([[("pay", {"who": who}) for who in ("Ada", "Ben", "Chloe")], "Done."])
 
     def respond(self, messages, approve):
@@ -123,7 +128,7 @@ class Payments:
             self.paid.append(who)
             return f"Paid {who}."
 
-        return self.loop(self.client, "m", messages, [], {"pay": pay})
+        return self.loop(self.client, "m", messages, PAY, {"pay": pay})
 
 
 def loop_that_holds_its_results(client, model, messages, tools, functions):
@@ -158,6 +163,55 @@ def test_stop_keeps_each_result_and_trying_again_repeats_no_effect(loop):
     assert talk.retry()
     until(lambda: not talk.is_busy)
     assert (agent.paid, talk.lines[-1].text) == (["Ada"], "Done.")
+
+
+def test_the_loops_own_approve_hook_can_be_stopped_and_a_kernel_that_ends_in_a_tool_repeats_nothing(tmp_path):
+    file = tmp_path / "chat.json"
+    client, _ = scripted([[("pay", {"who": "Ada"}), ("pay", {"who": "Ben"})], "Done."])
+    saved_in_the_tool = []
+
+    def pay(who):
+        saved_in_the_tool.extend(json.loads(file.read_bytes()))
+        return f"Paid {who}."
+
+    def respond(messages, approve):
+        return run_agent(client, "m", messages, PAY, {"pay": pay}, approve=approve)
+
+    talk, _ = at_the_second_question(respond, [], file)
+    assert [message["content"] for message in json.loads(file.read_bytes())[2:]] == ["Paid Ada.", WAITING]
+    talk.stop()
+    until(lambda: not talk.is_busy)
+    assert [message["content"] for message in talk.messages[2:]] == ["Paid Ada.", DECLINED]
+    assert saved_in_the_tool[-1]["content"] == NO_RESULT
+
+
+def test_the_receipt_follows_every_turn_and_its_error_ends_nothing():
+    paid = []
+
+    def respond(messages):
+        paid.append(len(paid))
+        if len(paid) == 1:
+            raise KeyError("after paying")
+        messages.append(says("Nothing was paid."))
+
+    talk = ChatState(respond, [], receipt=lambda: ["none", "one", "two"][len(paid)])
+    for _ in range(3):
+        talk.send("Pay.")
+        until(lambda: not talk.is_busy)
+    assert [line.text if line.kind == "receipt" else line.kind for line in talk.lines] == [
+        "none",
+        *("user", "error", "one"),
+        *("user", "agent", "two"),
+        *("user", "agent", "error"),
+    ]
+
+
+@pytest.mark.parametrize(("given", "due"), [(["New"], "New"), ([], "Old")])
+def test_the_codes_system_prompt_replaces_the_saved_one(tmp_path, given, due):
+    file = tmp_path / "chat.json"
+    file.write_text(json.dumps([{"role": "system", "content": "Old"}, user("Hi"), says("Hello")]), encoding="utf-8")
+    talk = ChatState(lambda messages: None, [{"role": "system", "content": text} for text in given], file)
+    assert [message["content"] for message in talk.messages] == [due, "Hi", "Hello"]
 
 
 def test_an_approved_call_is_on_record_when_the_loop_fails_before_it_appends():
