@@ -7,6 +7,7 @@ The agent is the code that the notebook gives, with the solutions of the stages.
 
 import argparse
 import json
+import logging
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -81,6 +82,7 @@ def main() -> None:
     parser.add_argument("--model", default="local", help="a name for connect()")
     parser.add_argument("--only", type=int, help="the number of one conversation, from 1")
     options = parser.parse_args()
+    logging.disable()  # a tool that finds no order raises, which is no fault here
     client, model = connect(options.model, max_requests=None)
     faults = []
     for number, conversation in enumerate(CONVERSATIONS[options.half], 1):

@@ -15,8 +15,8 @@ from typing import Any
 from course_lib import connect
 from course_lib._internal.backends.local.model import GRANITE
 from course_lib._internal.history.messages import calls_of, plain
-from course_lib._internal.json_data import parse_json
-from scripts.scoring.questions import QUESTIONS, TOOLS, Containing, Json
+from course_lib._internal.json_data import Json, parse_json
+from scripts.scoring.questions import QUESTIONS, TOOLS, Containing
 
 SPEED_TARGET = 3
 Calls = list[tuple[str, Any]]
@@ -40,7 +40,7 @@ def fits(value: Any, wanted: Any) -> bool:
     if isinstance(wanted, list):
         return isinstance(value, list) and len(value) == len(wanted) and all(map(fits, value, wanted))
     if isinstance(wanted, Containing):
-        return isinstance(value, str) and wanted.letters.casefold() in value.casefold()
+        return isinstance(value, str) and wanted.casefold() in value.casefold()
     if isinstance(wanted, str):
         return isinstance(value, str) and value.casefold() == wanted.casefold()
     return bool(value == wanted)

@@ -3,17 +3,14 @@
 Nothing has been tuned on these. Keep it so: a fault that they show gets a test with a question of its own.
 """
 
-from dataclasses import dataclass
 from typing import Any
 
-Json = dict[str, Any]
+from course_lib._internal.json_data import Json
+from course_lib.toolbox import schema
 
 
-@dataclass(frozen=True)
-class Containing:
+class Containing(str):
     """Free text, which is right if it holds these letters."""
-
-    letters: str
 
 
 def tool(function: str, description: str, optional: tuple[str, ...] = (), **properties: tuple[Any, str]) -> Json:
@@ -22,11 +19,12 @@ def tool(function: str, description: str, optional: tuple[str, ...] = (), **prop
         name: ({"type": "string", "enum": kind} if isinstance(kind, list) else {"type": kind}) | {"description": words}
         for name, (kind, words) in properties.items()
     }
-    for schema in schemas.values():
-        if schema["type"] == "array":
-            schema["items"] = {"type": "string"}
-    parameters = {"type": "object", "properties": schemas, "required": [key for key in schemas if key not in optional]}
-    return {"type": "function", "function": {"name": function, "description": description, "parameters": parameters}}
+    for each in schemas.values():
+        if each["type"] == "array":
+            each["items"] = {"type": "string"}
+    made = schema(function, description, **schemas)
+    made["function"]["parameters"]["required"] = [key for key in schemas if key not in optional]
+    return made
 
 
 TOOLS = {

@@ -1,4 +1,4 @@
-"""The local model as its makers run it: `transformers`, in float32. score_models.py starts this file.
+"""The local model as its makers run it: `transformers`, in float32. models.py starts this file.
 
 It needs torch and transformers, and none of the course. Each line of input is a request, and gets a line of output.
 """
