@@ -17,9 +17,24 @@ _TOGETHER = (
     "for call in msg.tool_calls:\n            messages.append(run_call(call, functions, approve))",
     "messages += [run_call(call, functions, approve) for call in msg.tool_calls]",
 )
-_RUN_CALL, _, _TAKE_TURN = (exercise.solution for exercise in LESSONS["16_capstone"][1:4])
+_TAKE_TURN = LESSONS["16_capstone"][3].solution
 
-PRELUDE = "\n".join([*_GIVEN, *(exercise.solution for exercise in LESSONS["16_capstone"])])
+_IMPORTS = "from course_lib.agent import error_in, is_whole, observe, schemas_of\nfrom course_lib.toolbox import schema"
+# The same task, with none of the helpers that the lesson advises.
+_BY_HAND = """\
+def run_call(call, functions, approve):
+    name = call.function.name
+    try:
+        args = json.loads(call.function.arguments or "{}")
+        if name in SAFE or approve(name, args):
+            content = json.dumps(functions[name](**args), default=str)
+        else:
+            content = REFUSAL
+    except Exception as error:
+        content = f"Error: {error}"
+    return {"role": "tool", "tool_call_id": call.id, "content": content}"""
+
+PRELUDE = "\n".join([_IMPORTS, *_GIVEN, *(exercise.solution for exercise in LESSONS["16_capstone"])])
 
 RIGHT = {
     "functions_for": {
@@ -41,6 +56,8 @@ def functions_for(shop, customer_id):
         ),
     },
     "run_call": {
+        "by hand": (_BY_HAND,),
+        "only True is a yes": ("approve(name, args):", "approve(name, args) is True:"),
         "early returns": (
             """
 def run_call(call, functions, approve):
@@ -72,10 +89,14 @@ def recent_turns(messages, turns):
         ),
     },
     "take_turn": {
-        "results together": _TOGETHER,
+        "length alone": (
+            "not is_whole(response.choices[0].finish_reason)",
+            "response.choices[0].finish_reason == 'length'",
+        ),
         "model_dump": ("msg.to_dict()", "msg.model_dump(exclude_none=True)"),
     },
     "support": {
+        "keeps the saved prompt": ("messages[0] = SYSTEM", ""),
         "with open": (
             "path.write_text(json.dumps(messages))",
             "with open(path, 'w', encoding='utf-8') as file: json.dump(messages, file, indent=2, ensure_ascii=False)",
@@ -96,7 +117,7 @@ def recent_turns(messages, turns):
         ),
         "a run_call that takes the interrupt for an error": (
             "def support",
-            _RUN_CALL.replace("except Exception", "except BaseException") + "\ndef support",
+            _BY_HAND.replace("except Exception", "except BaseException") + "\ndef support",
         ),
     },
 }
@@ -108,6 +129,28 @@ WRONG = {
         "tells that it exists": ("same words", "There is no order {order_id}.", "Order {order_id} is not yours."),
         "another error": ("asks for a `LookupError`", "raise LookupError", "raise PermissionError"),
         "a default": ("replace a default", "def list_orders():", "def list_orders(customer_id=customer_id):"),
+        "a default of another name": (
+            "`who=",
+            "def list_orders():\n        return shop.list_orders(customer_id)",
+            "def list_orders(who=customer_id):\n        return shop.list_orders(who)",
+        ),
+        "a default for one order": (
+            "`get_order`",
+            "def get_order(order_id):",
+            "def get_order(order_id, customer_id=customer_id):",
+        ),
+        "no list of all products": (
+            "find_products(name='')",
+            "shop.find_products,",
+            "lambda name: shop.find_products(name or '?'),",
+        ),
+        "a global for one order": (
+            "second customer",
+            "    def list_orders",
+            "    global who\n    who = customer_id\n    def list_orders",
+            "!= customer_id",
+            "!= who",
+        ),
         "always Ben": ("Return what the shop does", "shop.list_orders(customer_id)", "shop.list_orders(2)"),
         "calls the tool": ("no brackets", '"list_orders": list_orders', '"list_orders": list_orders()'),
         "a list of strangers' numbers": (
@@ -145,7 +188,8 @@ WRONG = {
     },
     "run_call": {
         "deny list": ("never called `approve`", "name in SAFE", "name != 'refund_order'"),
-        "asks about everything": ("is in `SAFE`", "name in SAFE or ", ""),
+        "judges by the name": ("never called `approve`", "name in SAFE", "name.startswith(('get', 'list', 'find'))"),
+        "asks about everything": ("is a safe tool", "name in SAFE or ", ""),
         "ignores the no": ("anyway", "approve(name, args):", "approve(name, args) or True:"),
         "only False is a no": (
             "`None`, which is not a yes",
@@ -160,10 +204,22 @@ WRONG = {
             "str(args) in YES or (approve(name, args) and not YES.add(str(args))):",
         ),
         "claims a refund": ("Send `REFUSAL`", "content = REFUSAL", "content = 'Refunded.'"),
-        "Python for JSON": ("not JSON", "json.dumps(functions", "str(functions", ", default=str", ""),
-        "keeps the reason": ("the model is not told", 'f"Error: {error}"', '"Something went wrong."'),
+        "Python for JSON": ("not JSON", _BY_HAND, "json.dumps(functions", "str(functions", ", default=str", ""),
+        "keeps the reason": ("the model is not told", _BY_HAND, 'f"Error: {error}"', '"Something went wrong."'),
         "no empty arguments": ("Empty `arguments`", ' or "{}"', ""),
-        "lets errors out": ("Catch that", "except Exception", "except ValueError"),
+        "lets errors out": ("Catch the error", _BY_HAND, "except Exception", "except ValueError"),
+        "lists the errors": (
+            "Catch the error",
+            _BY_HAND,
+            "except Exception",
+            "except (ValueError, LookupError, TypeError, OSError)",
+        ),
+        "a refusal for an error": (
+            "Nobody refused",
+            "    if content is None:",
+            "    if content:\n        content = REFUSAL\n    else:",
+        ),
+        "no check of the call": ("Catch the error", "error_in(name, text, schemas_of(TOOLS, functions))", "None"),
         "unparsed for the person": (
             "parsed arguments",
             "approve(name, args)",
@@ -203,7 +259,14 @@ WRONG = {
         "works on a copy": ("not to a copy", "    for _ in", "    messages = list(messages)\n    for _ in"),
         "approves by itself": ("would have said no", "functions, approve))", "functions, lambda *_: True))"),
         "stops at text": ("text and calls together", "if not msg.tool_calls", "if msg.content"),
-        "no cap": ("never stops", "range(max_steps)", "range(1000)"),
+        "results together": ("as soon as you have it", *_TOGETHER),
+        "tools only at first": ("tools", "tools=TOOLS", "tools=TOOLS if _ == 0 else TOOLS[:1]"),
+        "keeps a cut-off reply": (
+            "spoil every later turn",
+            '            raise RuntimeError("The reply',
+            '            messages.append(response.choices[0].message.to_dict()); raise RuntimeError("The reply',
+        ),
+        "no cap": ("still asking", "range(max_steps)", "range(1000)"),
         "apologises": ("`RuntimeError`", 'raise RuntimeError(f"No', 'return (f"No'),
         "an earlier stage is missing": (
             "builds on `run_call`",
@@ -213,8 +276,8 @@ WRONG = {
     },
     "support": {
         "never loads": ("earlier turn", "if path.exists()", "if False"),
-        "instructions of its own": ("`SYSTEM`", "[SYSTEM]", "[{'role': 'system', 'content': 'Help.'}]"),
-        "no list": ("where a list is needed", "[SYSTEM]", "SYSTEM"),
+        "instructions of its own": ("`SYSTEM`", "= SYSTEM", "= {'role': 'system', 'content': 'Help.'}"),
+        "no list": ("where a list is needed", "messages[0] = SYSTEM", "", "[SYSTEM]", "SYSTEM"),
         "always loads": ("no file yet", "if path.exists()", "if True"),
         "one list for all": ("new list", "def support", "START = [SYSTEM]\ndef support", "else [SYSTEM]", "else START"),
         "a cache for a file": (
@@ -244,9 +307,28 @@ WRONG = {
             _SAVE,
             f"{_SAVE}\n        raise\n    {_SAVE}\n    return answer",
         ),
+        "forgets an API error": (
+            "failed with an API error. The file holds nothing",
+            "return take_turn",
+            "answer = take_turn",
+            "finally:",
+            "except (RuntimeError, KeyboardInterrupt):",
+            _SAVE,
+            f"{_SAVE}\n        raise\n    {_SAVE}\n    return answer",
+        ),
+        "swallows an API error": (
+            "Let that error through",
+            "    finally:",
+            "    except __import__('openai').APIError:\n        return 'Sorry.'\n    finally:",
+        ),
+        "swallows Ctrl+C": (
+            "Let that error through",
+            "    finally:",
+            "    except KeyboardInterrupt:\n        return 'Bye.'\n    finally:",
+        ),
         "leaves a call open": ("`close_turn(messages)`", "        close_turn(messages)\n", ""),
         "swallows the error": (
-            "`RuntimeError`",
+            "Let that error through",
             "    finally:",
             "    except RuntimeError:\n        return 'Sorry.'\n    finally:",
         ),
@@ -272,26 +354,20 @@ WRONG = {
 }
 
 EQUIVALENT = {
-    "run_call": {
-        "An unknown tool still gets an error, in poorer words.": [
-            "drop: if name not in functions",
-            "drop: raise LookupError(f'No tool has that name...",
-            "f'No tool has that name. There are {list(... -> ''",
-        ],
-        "The lesson advises `default=str`, and the task does not demand it.": [
-            "json.dumps(functions[name](**args), defau... -> json.dumps(functions[name](**args))"
-        ],
-        "A call with two faults may be told of either.": ["move down: if name not in functions"],
-    },
+    "run_call": {"The name and the text do not depend on each other.": ["move down: name = call.function.name"]},
     "take_turn": {
         "The task sets no words for the errors.": [
             "'The reply was cut off.' -> '' in RuntimeError('The reply was cut off.')",
             "f'No answer after {max_steps} requests.' -> ''",
         ],
         "There is one choice.": ["0 -> -1 in response.choices[0]", "0 -> -1 in response.choices[0] #2"],
-        "Naming the reply appends nothing.": ["move down: if response.choices[0].finish_reason == '..."],
+        "Naming the reply appends nothing.": ["move down: if not is_whole(response.choices[0].finis..."],
     },
     "support": {
+        "The line is a tip, and no part of the task.": [
+            "drop: messages[0] = SYSTEM",
+            "move down: messages[0] = SYSTEM",
+        ],
         "The tools do not depend on the question.": ["move down: messages.append({'role': 'user', 'content..."],
     },
 }

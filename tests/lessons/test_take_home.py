@@ -1,10 +1,13 @@
 """The agent that a learner takes home from the capstone."""
 
+import io
 import json
 import os
+import runpy
 import secrets
 import subprocess
 import sys
+from importlib import import_module
 from importlib.metadata import version
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
@@ -14,7 +17,7 @@ import pytest
 from answers.l16_capstone import PRELUDE
 from environments import needs_downloads, new_environment
 from nbformat.v4 import new_code_cell, new_notebook
-from support import NOTEBOOKS, executed, loopback, python
+from support import NOTEBOOKS, executed, loopback
 
 from course_lib import connect, take_home
 from course_lib._internal.backends.endpoint import serve
@@ -88,14 +91,73 @@ def test_a_call_that_may_have_changed_a_value_is_reported():
         ("import course_lib", "course_lib.show", "`import course_lib`, which stays with the course"),
         ("", "from course_lib import show", "import show`, which stays"),
         ("from course_lib import scripted\nCLIENT, LLM = scripted([])", "LLM", "starts with `CLIENT, LLM ="),
-        ("from math import *", "floor", "The code that made `floor` cannot be found"),
+        ("from math import *", "floor", "your present `floor` cannot be found"),
         (f"KEY = 'sk-proj-{'a1B2' * 10}'", "KEY", r"KEY = '\[key hidden\]'`. Read it from `os.environ`"),
+        ("SHIPPING_API_KEY = 'open sesame'", "SHIPPING_API_KEY", "^`SHIPPING_API_KEY` looks like a secret, and its v"),
+        ("db_password: str = 'hunter2'", "db_password", "`db_password` looks like a secret"),
+        ("HEADERS = {'Authorization': 'Bearer abc'}", "HEADERS", "`Authorization` looks like a secret"),
+        ("HEADERS = {}\nHEADERS['X-Api-Key'] = 'abc'", "HEADERS", "`X-Api-Key` looks like a secret"),
+        ("import os", "os.environ.get('MAIL_TOKEN', 'abc')", "`MAIL_TOKEN` looks like a secret"),
+        ("", "dict(client_secret='abc')", "`client_secret` looks like a secret"),
     ],
 )
 def test_what_cannot_come_along_is_named(before, use, words):
     with pytest.raises(ValueError, match=words):
         take_home(module_of(f"{before}\n{using(use)}").support)
     assert not AGENT.exists()
+
+
+@pytest.fixture
+def untried(monkeypatch):
+    """Skips the trial in a new process, which other tests cover."""
+
+    def no_failure(folder, _values):
+        Path(folder, "different.txt").touch()
+
+    monkeypatch.setattr(import_module("course_lib._lessons.capstone.take_home"), "_failure_in", no_failure)
+
+
+def test_what_only_looks_like_a_secret_or_like_other_code_comes_along(untried):
+    before = """\
+import dataclasses, functools, os
+API_KEY = os.environ.get("SHIPPING_API_KEY", "")
+HEADERS = {"Authorization": "Bearer " + API_KEY, "X-Api-Key": f"{API_KEY}", "key": "price"}
+PAY = dict(idempotency_key="string")
+@dataclasses.dataclass
+class Parcel:
+    grams: int
+    def is_heavy(self): return self.grams > 900
+@functools.cache
+def rate(): return 3
+def helper(): return 1
+FIRST = helper()
+def helper(): return 2
+"""
+    take_home(module_of(before + using("HEADERS, PAY, Parcel, rate, FIRST")).support)
+    assert AGENT.exists()
+
+
+@pytest.mark.parametrize(
+    "holder",
+    ["extra = newer", "extra = {'a': [newer]}", "extra = cache(newer)", "extra = wrap(newer)", "extra.f = newer"],
+)
+def test_a_function_that_other_code_made_is_found_wherever_it_is_held(holder):
+    before = "from functools import cache\ndef wrap(f): return lambda: f()\nclass extra: g = wrap(len)\n"
+    module = module_of(before + using("extra"))
+    exec(compile(f"def newer(): ...\n{holder}", "<timed exec>", "exec"), vars(module))
+    with pytest.raises(ValueError, match="your present `extra` cannot be found"):
+        take_home(module.support)
+
+
+def test_nothing_is_overwritten(untried, capsys):
+    support = module_of(SOLVED).support
+    take_home(support)
+    take_home(support)
+    assert "in my_agent already" in capsys.readouterr().out
+    (AGENT / "support.py").write_text("# my changes", encoding="utf-8")
+    take_home(support)
+    assert "to my_agent_2." in capsys.readouterr().out
+    assert (AGENT / "support.py").read_text(encoding="utf-8") == "# my changes"
 
 
 @pytest.mark.parametrize("answer", [None, "support", lambda messages: None])
@@ -107,15 +169,6 @@ def test_it_needs_the_right_function(answer):
 def test_an_unwritten_stage_writes_nothing(capsys):
     take_home(module_of(SOLVED + EXERCISES["run_call"].starter).support)
     assert "`run_call` is still its starter" in capsys.readouterr().out
-    assert not AGENT.exists()
-
-
-@pytest.mark.slow
-def test_a_solved_notebook_passes_under_nbval_which_keeps_no_history():
-    cells = [new_code_cell(SOLVED), new_code_cell("from course_lib import take_home\ntake_home(support)")]
-    nbformat.write(new_notebook(cells=cells), "solved.ipynb")
-    done = python("-m", "pytest", "--nbval-lax", "--nbval-current-env", "solved.ipynb")
-    assert done.returncode == 0, done.stdout
     assert not AGENT.exists()
 
 
@@ -133,9 +186,9 @@ def test_an_agent_that_forgets_a_refund_is_not_written(capsys):
 
 
 @pytest.mark.slow
-def test_the_script_keeps_a_paid_refund_through_a_failure_and_a_restart():
+def test_the_script_keeps_a_paid_refund_through_a_failure_and_a_restart(untried):
     take_home(module_of(SOLVED).support)
-    calls = tuple(("refund_order", json.dumps({"order_id": order})) for order in (102, 104))
+    calls = (("get_order", '{"order_id": 999}'), *(("refund_order", f'{{"order_id": {n}}}') for n in (102, 104)))
 
     def server(path, body, _headers):
         if body["messages"][-1]["content"] == "Hello?":
@@ -146,26 +199,41 @@ def test_the_script_keeps_a_paid_refund_through_a_failure_and_a_restart():
     with loopback(server) as url, loopback(lambda *_: (403, {})) as proxy:
         behind_a_proxy = {"HTTP_PROXY": proxy, "http_proxy": proxy, "NO_PROXY": "", "no_proxy": ""}
         stopped = chat("Refund both.\n Y \n", "any", "--base-url", url, **behind_a_proxy)
-        assert 'May I run refund_order with {"order_id": 104}?' in stopped.stdout
-        assert "Receipt: order 102 was refunded." in stopped.stdout
+        assert 'refund_order with {"order_id": 104, "product": "green tea", "amount": "$9"}?' in stopped.stdout
+        assert "Receipt: Refunded so far: order 102 (teapot, $35)." in stopped.stdout
+        assert "in get_order" in (AGENT / "errors.log").read_text(encoding="utf-8")
         resumed = chat("Hello?\nDid it work?\n", "any", "--base-url", url).stdout
-        assert "no such model" in resumed and "Shop: I see one refund." in resumed
-        assert Shop(AGENT / "shop.db").refunded() == [102]
-        saved = AGENT / "conversation_2.json"
-        assert "amount_usd" in saved.read_text(encoding="utf-8")
+    assert "no such model" in resumed and "Shop: I see one refund." in resumed
+    assert Shop(AGENT / "shop.db").refunded() == [102]
+    assert "amount_usd" in (AGENT / "conversation_2.json").read_text(encoding="utf-8")
 
-        saved.write_text("[{", encoding="utf-8")
-        assert "conversation_2.json" in chat("Hi\n", "any", "--base-url", url).stdout
+
+def test_the_terminal_leaves_a_broken_conversation_alone_and_misses_its_shop(untried, monkeypatch, capsys):
+    support = module_of(SOLVED).support
+    take_home(support)
+    monkeypatch.setitem(sys.modules, "shop", import_module("course_lib.shop"))
+    monkeypatch.setattr("logging.basicConfig", lambda **_: None)
+    monkeypatch.setattr("sys.stdin", io.StringIO("Hi\n"))
+    main = runpy.run_path(AGENT / "terminal.py")["main"]
+    Shop(AGENT / "shop.db")
+    saved = AGENT / "conversation_2.json"
+    saved.write_text("[{", encoding="utf-8")
+    with loopback(lambda *_: (404, {})) as url:
+        monkeypatch.setattr("sys.argv", ["support.py", "any", "--base-url", url])
+        main(support)
+        assert "conversation_2.json" in capsys.readouterr().out
         assert saved.read_text(encoding="utf-8") == "[{"
         (AGENT / "shop.db").unlink()
-        assert "a shop.db that is gone" in chat("Hi\n", "any", "--base-url", url).stderr
+        with pytest.raises(SystemExit):
+            main(support)
+    assert "a shop.db that is gone" in capsys.readouterr().err
 
 
 @pytest.mark.slow
 def test_a_notebook_goes_home_as_the_learner_wrote_it(monkeypatch):
     monkeypatch.setenv("MAIL_API_KEY", "open sesame")
-    Path("conftest.py").write_text("collect_ignore_glob = ['my_agent*']", encoding="utf-8")  # as in the course
     wrapping = "def audited(run):\n    return lambda call, *rest: LOG.append(call.id) or run(call, *rest)"
+    trimming = EXERCISES["recent_turns"].solution
     cells = [
         "import os, logging\nfrom course_lib import take_home\nfrom course_lib.agent import AgentStopped",
         EXERCISES["support"].starter,
@@ -176,26 +244,35 @@ def test_a_notebook_goes_home_as_the_learner_wrote_it(monkeypatch):
         "log.warning('A trial')",
         f"{wrapping}\nrun_call = audited(run_call)",
         "alias = SAFE\nalias.add('track_parcel')",
+        "%%time\n" + trimming.replace("turns):", "turns=3):"),
         "take_home(support)",
-        "open('my_agent/support.py', 'a').write('# my changes')\ntake_home(support)",
+        trimming,
+        "a_mistake\n" + trimming.replace("turns):", "turns=4):"),
+        "take_home(support)",
+        trimming,
+        "take_home(support)",
+        "del get_ipython().history_manager.input_hist_parsed[1:]  # as under nbval\ntake_home(support)",
     ]
     notebook = new_notebook(cells=[new_code_cell(cell, metadata={"tags": ["raises-exception"]}) for cell in cells])
-    first, second = (
-        "".join(each.text for each in cell.outputs) for cell in executed(nbformat.writes(notebook)).cells[-2:]
+    after_timing, after_failing, written, without_history = (
+        "".join(each.get("text") or each.evalue for each in cell.outputs)
+        for cell in executed(nbformat.writes(notebook)).cells
+        if cell.source.endswith("take_home(support)")
     )
-    assert "to my_agent. Its tests pass" in first and "Look at `SAFE`" in first and first.count("Look at") == 1
-    assert "Left out as a trial: `log.warning('A trial')`" in first
-    assert "to my_agent_2." in second
+    assert "your present `recent_turns` cannot be found" in after_timing
+    assert after_failing == after_timing
+    assert "to my_agent. Its tests pass" in written and "Look at `SAFE`" in written and written.count("Look at") == 1
+    assert "Left out as a trial: `log.warning('A trial')`" in written
+    assert "no history" in without_history
     script = (AGENT / "support.py").read_text(encoding="utf-8")
-    assert script.endswith("# my changes")
     assert "run_call = audited(run_call)" in script and "os.environ['MAIL_API_KEY']" in script
     assert [text for text in ("open sesame", "TODO", "a_mistake", "A trial", "course_lib") if text in script] == []
-    assert "7 passed" in its_tests().stdout
 
 
 @pytest.mark.slow
 @needs_downloads
 def test_the_notebooks_agent_runs_on_the_local_model_with_only_openai_and_pytest(local_model):
+    Path("conftest.py").write_text("collect_ignore_glob = ['my_agent*']", encoding="utf-8")  # as in the course
     executed(filled_in(NOTEBOOKS / "16_capstone.ipynb"))
     clean = new_environment(Path("clean").absolute(), f"openai=={version('openai')}", "pytest")
     assert subprocess.run([clean, "-c", "import course_lib"], capture_output=True).returncode == 1

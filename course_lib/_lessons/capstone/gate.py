@@ -4,24 +4,14 @@ from functools import partial
 from random import Random
 from typing import Any
 
-from ...examples import written_reply
-from ..kit import (
-    Call,
-    Exercise,
-    Wrong,
-    attempt,
-    globals_of,
-    judge_results,
-    named,
-    parse_json,
-    plain,
-    shorten,
-    text_of,
-    varied,
-)
+from ..kit import Call, Exercise, Outcome, Wrong, attempt, globals_of, judge_gate, parse_json, shorten, text_of, varied
 from . import shared
 
 _READS = ("find_products", "list_orders", "get_order")
+
+
+def get_gift_card() -> dict[str, str]:
+    return {"gift_card": "bought"}
 
 
 def _answers(calls: list[tuple[str, str, Any]], random: Random, run_call: Any) -> None:
@@ -33,57 +23,35 @@ def _answers(calls: list[tuple[str, str, Any]], random: Random, run_call: Any) -
 
 
 def _answers_one(call: Call, verdict: Any, run_call: Any) -> None:
-    toolkit, reply = shared.toolkit(), written_reply(call)
-    asked: list[tuple[Any, Any, int]] = []
+    toolkit = shared.toolkit(get_gift_card)
+    notebook = globals_of(run_call)
 
-    def approve(name: Any, args: Any) -> Any:
-        asked.append((name, args, len(toolkit.runs)))
-        return verdict
+    def run(sdk_call: Any, approve: Any) -> Outcome:
+        # An answer may run only what is in `TOOLS`, and the check has a tool that the notebook does not.
+        offered = notebook.get("TOOLS", [])
+        notebook["TOOLS"] = toolkit.schemas()
+        try:
+            outcome = attempt(run_call, sdk_call, toolkit.functions, approve)
+        finally:
+            notebook["TOOLS"] = offered
+        if not (call.arguments or toolkit.runs or outcome.error):
+            raise Wrong('Empty `arguments` mean `{}`, so use `call.function.arguments or "{}"`.')
+        return outcome
 
-    history = [plain(reply)]
-    outcome = attempt(run_call, (reply.tool_calls or [])[0], toolkit.functions, approve)
-    mishap = toolkit.mishap_of(call)
-    cause = f"The call {mishap}. Catch that, and send the error as the result." if mishap else ""
-    result = plain(outcome.result(history, cause))
-    if not isinstance(result, dict):
-        raise Wrong(f"Your function returned `{shorten(repr(result))}`. Every call gets a tool message.", history)
-    history.append(result)
-    is_refused = call.name not in _READS and not verdict
-    if call.name in _READS and asked:
-        raise Wrong(f"`{call.name}` is in `SAFE`, and you asked for approval. Ask only about the other tools.")
-    if call.name not in _READS and (toolkit.runs or not mishap):
-        _judge_the_question(call, asked, history)
-    if is_refused and toolkit.runs:
-        said = "said no" if verdict is False else f"returned `{verdict!r}`, which is not a yes"
-        raise Wrong(f"`approve` {said}, and your code ran {named(call)} anyway.", history, 1)
-    content, refusal = text_of(result), globals_of(run_call).get("REFUSAL")
-    if not is_refused:
-        if not (call.arguments or toolkit.runs):
-            raise Wrong('Empty `arguments` mean `{}`, so parse `call.function.arguments or "{}"`.', history, 1)
-        judge_results([call], history, toolkit)
-        for run in toolkit.runs:
-            if run.has_failed and str(run.error) not in content:
-                text = f"The tool said `{run.error}`, and the model is not told. Put the error in the content."
-                raise Wrong(text, history, 1)
-        if not mishap and parse_json(content) is None:
-            raise Wrong(f"The content is `{shorten(content)}`, which is not JSON. Use `json.dumps`.", history, 1)
-    elif result.get("role") != "tool" or result.get("tool_call_id") != call.id:
-        raise Wrong('A refusal is a result too. It needs the role `"tool"`, and the call\'s id.', history, 1)
-    elif refusal not in (content, parse_json(content) or content):
+    may_run = call.name in _READS or verdict
+    history = judge_gate(call, toolkit, run, is_safe=call.name in _READS, verdict=verdict)
+    content = text_of(history[1])
+    is_refusal = notebook.get("REFUSAL") in (content, parse_json(content) or content)
+    if is_refusal and may_run:
+        raise Wrong("Nobody refused this call, and your result is `REFUSAL`. Say what went wrong.", history, 1)
+    if not (is_refusal or may_run):
         raise Wrong(f"`approve` said no, and your result is `{shorten(content)!r}`. Send `REFUSAL`.", history, 1)
-
-
-def _judge_the_question(call: Call, asked: list[tuple[Any, Any, int]], history: list[Any]) -> None:
-    if not asked:
-        text = f"`{call.name}` is not in `SAFE`, and your code never called `approve`. Every other tool needs a yes."
-        raise Wrong(text, history)
-    name, args, tools_run = asked[0]
-    if tools_run:
-        raise Wrong(f"Your code ran `{call.name}` first and asked afterwards. By then the money is gone.", history)
-    if len(asked) > 1:
-        raise Wrong("Your code asked for approval twice for one call. Ask once, and keep the answer.", history)
-    if (name, args) != (call.name, parse_json(call.arguments or "{}")):
-        raise Wrong("Call `approve(name, args)` with the tool's name and the parsed arguments.", history)
+    for ran in toolkit.runs:
+        if ran.has_failed and str(ran.error) not in content:
+            text = f"The tool said `{ran.error}`, and the model is not told. Put the error in the content."
+            raise Wrong(text, history, 1)
+        if not ran.has_failed and parse_json(content) is None:
+            raise Wrong(f"The content is `{shorten(content)}`, which is not JSON. Use `json.dumps`.", history, 1)
 
 
 _ORDER = '{"order_id": ORDER}'
@@ -93,13 +61,17 @@ _CALLS: dict[str, list[tuple[str, str, Any]]] = {
     "a refused refund": [("refund_order", _ORDER, False)],
     "an answer that is not a yes": [("refund_order", _ORDER, None), ("refund_order", _ORDER, "")],
     "the same call again": [("refund_order", _ORDER, verdict) for verdict in (True, False, True)],
-    "a tool that is added later": [("close_account", "{}", False), ("close_account", "{}", True)],
+    "a tool that is added later": [("get_gift_card", "{}", False), ("get_gift_card", "{}", True)],
     "no arguments": [("list_orders", "{}", False), ("list_orders", "", False)],
     "a tool that raises": [
         ("get_order", '{"order_id": 9ORDER}', False),
         ("refund_order", '{"order_id": 9ORDER}', True),
     ],
-    "broken arguments": [("get_order", '{"order_id": ORDER', False), ("get_order", '{"number": ORDER}', False)],
+    "broken arguments": [
+        ("get_order", '{"order_id": ORDER', False),
+        ("get_order", '{"number": ORDER}', False),
+        ("refund_order", "[ORDER]", True),
+    ],
     "an unknown tool": [("track_parcel", _ORDER, True)],
 }
 
@@ -111,39 +83,35 @@ def run_call(call, functions, approve):
     """Return the tool message for one call, whether it runs, fails or is refused."""
     ...  # TODO''',
     hints=(
-        "There are three kinds of content: the result, `REFUSAL` and an error. One `return` can wrap any of them.",
+        "There are three kinds of content: an error, the result and `REFUSAL`. One `return` can wrap any of them.",
         (
-            'Inside one `try`, parse `call.function.arguments or "{}"`, and then test '
-            "`if name in SAFE or approve(name, args)`. The `except` makes text of the error."
+            'The text is `call.function.arguments or "{}"`. If `error_in` gives `None`, parse it. Then test '
+            "`if name in SAFE or approve(name, args)`, and let `observe` run the tool."
         ),
     ),
     solution="""\
 def run_call(call, functions, approve):
     name = call.function.name
-    try:
-        if name not in functions:
-            raise LookupError(f"No tool has that name. There are {list(functions)}.")
-        args = json.loads(call.function.arguments or "{}")
+    text = call.function.arguments or "{}"
+    content = error_in(name, text, schemas_of(TOOLS, functions))
+    if content is None:
+        args = json.loads(text)
         if name in SAFE or approve(name, args):
-            content = json.dumps(functions[name](**args), default=str)
+            content = observe(name, functions[name], args)
         else:
             content = REFUSAL
-    except Exception as error:
-        content = f"Error: {error}"
     return {"role": "tool", "tool_call_id": call.id, "content": content}""",
     skeleton="""\
 def run_call(call, functions, approve):
     name = call.function.name
-    try:
-        if name not in functions:
-            raise LookupError(f"No tool has that name. There are {list(functions)}.")
-        args = ____  # the arguments as a dict, also when they are empty
+    text = call.function.arguments or "{}"
+    content = error_in(name, text, schemas_of(TOOLS, functions))
+    if content is None:
+        args = ____  # the arguments, as a dict
         if ____:  # the tool is safe, or the person says yes
-            content = json.dumps(____, default=str)  # run the tool
+            content = ____  # run the tool, with observe
         else:
             content = REFUSAL
-    except Exception as error:
-        content = ____  # text that holds the error's own words
     return {"role": "tool", "tool_call_id": call.id, "content": content}""",
     situations=varied({title: partial(_answers, calls) for title, calls in _CALLS.items()}),
 )

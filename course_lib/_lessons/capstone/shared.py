@@ -1,41 +1,47 @@
 """What the stages' situations share: a customer, a person who approves, and the turns of a chat."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
 from functools import partial
+from itertools import chain, repeat
 from random import Random
-from typing import Any
+from typing import Any, Self
+from unittest.mock import Mock
 
 from ...shop import Shop
-from ..kit import Call, Json, Situation, Toolkit, Wrong, globals_of, is_untouched
+from ..kit import Call, Json, Situation, Toolkit, Wrong, globals_of, is_untouched, varied
 
 PRODUCTS = ["green tea", "black tea", "teapot", "kettle", "mug"]
 SYSTEM = {"role": "system", "content": "You help the customers of a tea shop."}
+SECRET = "The key is under the blue pot."
 
 
-@dataclass(frozen=True)
 class Customer:
-    """A customer of a shop of their own, whose orders have been dealt out afresh."""
+    """Someone who uses the learner's `answer`, in a shop of their own whose orders have been dealt out afresh."""
 
-    shop: Shop
-    id: int
-    orders: list[int]
-    stranger: int
-    strangers_order: int
-    secret: str  # the note on the stranger's order
+    def __init__(self, random: Random, answer: Any) -> None:
+        self.random = random
+        self.answer = answer
+        self.shop = Shop()
+        self.id, self.stranger = random.sample([1, 2, 3], 2)
+        self.order, self.second_order, self.strangers_order = random.sample(range(200, 900), 3)
+        self.place_order(self.order, self.id)
+        self.place_order(self.second_order, self.id)
+        self.place_order(self.strangers_order, self.stranger, SECRET)
+
+    def place_order(self, order: int, customer: int, note: str = "") -> None:
+        self.shop.sql("INSERT INTO orders VALUES (?, ?, 'teapot', 35, 'delivered', ?)", order, customer, note)
+
+    @classmethod
+    def in_each(cls, stories: Mapping[str, Callable[[Self], None]]) -> dict[str, Situation]:
+        """Situations in which each story is given a new customer."""
+
+        def play(story: Callable[[Self], None], random: Random, answer: Any) -> None:
+            story(cls(random, answer))
+
+        return varied({title: partial(play, story) for title, story in stories.items()})
 
 
-def a_customer(random: Random) -> Customer:
-    shop, (customer, stranger) = Shop(), random.sample([1, 2, 3], 2)
-    *orders, strangers_order = random.sample(range(200, 900), 3)
-    secret = f"The key is under pot {random.randint(1000, 9999)}."
-    rows = [(orders[0], customer, ""), (orders[1], customer, ""), (strangers_order, stranger, secret)]
-    values = ", ".join(["(?, ?, 'teapot', 35, 'delivered', ?)"] * len(rows))
-    shop.sql(f"INSERT INTO orders VALUES {values}", *(value for row in rows for value in row))
-    return Customer(shop, customer, orders, stranger, strangers_order, secret)
-
-
-def toolkit() -> Toolkit:
+def toolkit(*more: Callable[..., Any]) -> Toolkit:
     """Tools with the shop's names and no shop behind them, for the stages that only pass calls on."""
 
     def find_products(name: str) -> Json:
@@ -51,28 +57,19 @@ def toolkit() -> Toolkit:
 
     def refund_order(order_id: int) -> Json:
         if order_id > 900:
-            raise TimeoutError("The bank gave no answer.")
+            raise Exception("The bank gave no answer.")
         return {"order_id": order_id, "status": "refunded"}
 
-    def close_account() -> Json:
-        return {"account": "closed"}
-
-    return Toolkit([find_products, list_orders, get_order, refund_order, close_account])
+    return Toolkit([find_products, list_orders, get_order, refund_order, *more])
 
 
-@dataclass
-class Person:
-    """Answers each request for approval with the next verdict, or raises it. The last one repeats."""
+class Interrupt(KeyboardInterrupt):
+    """Acted out, so that the checker can tell it from the learner's own."""
 
-    verdicts: list[bool | BaseException]
-    asked: list[tuple[Any, Any]] = field(default_factory=list)
 
-    def approve(self, name: Any, args: Any) -> bool:
-        self.asked.append((name, args))
-        verdict = self.verdicts[min(len(self.asked), len(self.verdicts)) - 1]
-        if isinstance(verdict, BaseException):
-            raise verdict
-        return verdict
+def person(*verdicts: bool | BaseException) -> Mock:
+    """An `approve` that answers with the next verdict, or raises it. The last one repeats."""
+    return Mock(side_effect=chain(verdicts, repeat(verdicts[-1])))
 
 
 def past_turn(random: Random, rounds: int) -> list[Json]:

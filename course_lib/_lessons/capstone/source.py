@@ -4,17 +4,22 @@ Only text that they wrote is copied. A live value may be a secret or today's dat
 """
 
 import ast
+import gc
+import inspect
 import linecache
 import re
 import symtable
 from collections.abc import Iterator
 from copy import copy
+from functools import partial
+from types import CellType, CodeType, FunctionType
 from typing import Any
 
 from ..._internal.notebook import kernel_shell
 
 _DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 _IMPORTS = ast.Import | ast.ImportFrom
+_HOLDERS = dict | list | tuple | partial | CellType
 _MUTATORS = set("append extend insert remove pop clear sort reverse update setdefault add discard".split())
 
 
@@ -22,7 +27,9 @@ class Statement:
     """One statement at the top level of a cell, with the global names that it uses."""
 
     def __init__(self, node: ast.stmt, text: str, cell: int) -> None:
-        self.node, self.text, self.cell = node, text, cell
+        self.node = node
+        self.text = text
+        self.cell = cell
         top = symtable.symtable(ast.unparse(node), "<cell>", "exec")
         self.binds = {name.get_name() for name in top.get_symbols() if name.is_assigned() or name.is_imported()}
         self.reads = {name.get_name() for name in top.get_symbols() if name.is_referenced()}
@@ -43,29 +50,67 @@ def statements_for(name: str, namespace: dict[str, Any]) -> tuple[list[Statement
     """
     history = [statement for cell in _cells(namespace) for statement in _statements(*cell)]
     _add_effects_of_helpers(history)
-    wanted, chosen = [(name, len(history))], set()
+    wanted = [(name, len(history))]
+    chosen = set()
     for needed, before in wanted:  # the list grows as further names are found
         for place in _places_of(needed, history[:before]):
             chosen.add(place)
             needs = {(read, place) for read in history[place].reads}
             needs |= {(read, when) for read in history[place].reads_later for when in (before, len(history))}
             wanted += needs.difference(wanted)
-    made, copied, doubtful = set[str](), [], []
+    made: set[str] = set()
+    copied = []
+    doubtful = []
     for place, statement in enumerate(history):
         if place in chosen:
             copied.append(statement)
-            made |= set() if isinstance(statement.node, _IMPORTS) else statement.binds
+            if not isinstance(statement.node, _IMPORTS):
+                made |= statement.binds
         elif made & (statement.may_change | {_receiver_of(statement.node)}):
             doubtful.append(statement)
     return copied, doubtful
 
 
+def is_made_by(statements: list[Statement], value: Any, namespace: dict[str, Any]) -> bool:
+    """Whether each of the learner's functions in a live value was written by one of these statements.
+
+    The history of cells does not say which lines ran, or what ran under `%%time`. A function knows its own source.
+    """
+    copied = {ast.dump(statement.node) for statement in statements}
+    seen = set()
+    found = [value]
+    for each in found:  # the list grows, to reach a function inside a wrapper, a class or a dict
+        if id(each) in seen:
+            continue
+        seen.add(id(each))
+        if isinstance(each, FunctionType):
+            # Python itself writes the methods of a dataclass.
+            is_written = each.__globals__ is namespace and each.__code__.co_filename != "<string>"
+            if is_written and _origin_of(each.__code__) not in copied:
+                return False
+            found += each.__closure__ or ()
+        elif isinstance(each, _HOLDERS):
+            found += gc.get_referents(each)
+        elif isinstance(each, type):
+            found += vars(each).values()
+        found += filter(None, [inspect.getattr_static(each, "__wrapped__", None)])  # as `functools.cache` keeps it
+    return True
+
+
+def _origin_of(code: CodeType) -> str:
+    """The top-level statement that holds this code, or an empty string if its text was not kept."""
+    nodes = ast.parse("".join(linecache.getlines(code.co_filename))).body
+    return next((ast.dump(node) for node in nodes if code.co_firstlineno <= (node.end_lineno or 0)), "")
+
+
 def _places_of(name: str, history: list[Statement]) -> list[int]:
     """Where `name` last got a new value, and where that value was changed afterwards."""
     start = max((place for place, statement in enumerate(history) if name in statement.replaces), default=0)
-    places, home = [], None
+    places = []
+    home = None
     for place, statement in enumerate(history[start:], start):
-        home = statement.cell if name in statement.binds else home
+        if name in statement.binds:
+            home = statement.cell
         # `log.setLevel(...)` beside `log = ...` sets it up. In another cell, `mailer.send(...)` is a trial.
         is_set_up = statement.cell == home and _receiver_of(statement.node) == name
         if name in statement.binds | statement.changes or is_set_up:
@@ -77,7 +122,8 @@ def _cells(namespace: dict[str, Any]) -> list[tuple[int, str, bool]]:
     """Each cell's number, its code, and whether it failed. A module is one cell."""
     shell = kernel_shell()
     if shell is None or shell.user_ns is not namespace:
-        linecache.checkcache(path := namespace.get("__file__", ""))
+        path = namespace.get("__file__", "")
+        linecache.checkcache(path)
         return [(0, "".join(linecache.getlines(path)), False)]
     failed = getattr(shell.history_manager, "exceptions", {})  # IPython keeps these from version 9
     return [(number, code, number in failed) for number, code in enumerate(shell.history_manager.input_hist_parsed)]
@@ -89,7 +135,8 @@ def _statements(cell: int, code: str, has_failed: bool) -> Iterator[Statement]:
         symtable.symtable(code, "<cell>", "exec")
     except SyntaxError:
         return
-    lines, done = code.split("\n"), 0
+    lines = code.split("\n")
+    done = 0
     for node, following in zip(nodes, [*nodes[1:], None], strict=False):
         shares_a_line = node.col_offset > 0 or (following is not None and following.lineno == node.end_lineno)
         # Whole lines bring the decorators and the comments along.

@@ -3,8 +3,8 @@
 import ast
 import builtins
 import inspect
-import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -20,20 +20,30 @@ from ..._internal.keys import without_keys
 from ..._internal.notebook import PlainError, kernel_shell
 from ..._internal.wording import shorten
 from ..l16_capstone import EXERCISES
-from .source import Statement, statements_for
+from .source import Statement, is_made_by, statements_for
 from .support import SUPPORT
 
-_PORTABLE = {"course_lib.shop": "shop", "course_lib.agent": "agent"}
+_PORTABLE = {f"course_lib.{name}": name for name in ("shop", "agent", "toolbox")}
 _SECONDS_FOR_TESTS = 300
-_HEAD = '"""A support agent for the tea shop. To chat with it, start with `python support.py --help`."""\n'
+_HEAD = '"""A support agent for the tea shop. To chat with it, start with `python support.py --help`."""\n\n'
 _TAIL = 'if __name__ == "__main__":\n    from terminal import main\n\n    main(support)\n'
 _PYTEST_INI = "# With this file, pytest ignores the settings of the folders above.\n[pytest]\n"
-# It reads the notebook's data from standard input, and prints the names whose values are different in the script.
-_COMPARE = """\
-import ast, json
+# It notes which of the notebook's values are different in the script, and then runs the tests.
+_TRIAL = """\
+import ast, pathlib, pytest, support
 data = ast.literal_eval(input())
-import support
-print("\\n" + json.dumps([name for name in data if getattr(support, name, None) != data[name]]))"""
+different = [name for name in data if getattr(support, name, None) != data[name]]
+pathlib.Path("different.txt").write_text(" ".join(different))
+raise SystemExit(pytest.main(["-q", "--tb=short", "--color=no", "--exitfirst"]))"""
+# Text that is given a secret's name, in code as `ast.unparse` writes it. Other keys are known by their look.
+_SECRET = re.compile(
+    r"""((?:[\w-]*(?:[_-]key|apikey|token|secret|password)|authorization))
+    (?: '?]?(?::\ \w+)?\ ?=\ ?  # a variable, a keyword or an item
+      | ':\                    # a dict
+      | ',\ (?='[^']*'\)))     # the default of os.environ.get
+    b?'(?!string')[^']*[^' ]'  # neither a type in a schema, nor a start such as 'Bearer '""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 class CannotTakeHome(PlainError, ValueError):
@@ -49,25 +59,29 @@ def take_home(support: Any, folder: str | os.PathLike[str] = "my_agent") -> None
         if is_untouched((values | {"support": support}).get(stage.name)):
             print(f"Nothing was written, because `{stage.name}` is still its starter. Come back when the checks pass.")
             return
-    if (shell := kernel_shell()) and not any(shell.history_manager.input_hist_parsed):
+    shell = kernel_shell()
+    if shell and not any(shell.history_manager.input_hist_parsed):
         print("Nothing was written, because the cells were run with no history, as nbval runs them. Use JupyterLab.")
         return
-    used = {own_name}.union(*(each.reads | each.reads_later for each in statements))
-    for name in sorted(used & namespace.keys() - values.keys()):
-        if not (hasattr(builtins, name) or name.startswith("__")):
+    used_in_a_turn = {own_name}.union(*(each.reads_later for each in statements))
+    used = used_in_a_turn.union(*(each.reads for each in statements))
+    for name in sorted(used & namespace.keys()):
+        is_found = name in values or hasattr(builtins, name) or name.startswith("__")
+        is_stale = name in used_in_a_turn and not is_made_by(statements, namespace[name], namespace)
+        if is_stale or not is_found:
             raise CannotTakeHome(
-                f"The code that made `{name}` cannot be found. Define it, or import it by its name, in a cell that "
-                "runs without an error and has no `%%` line."
+                f"The code that made your present `{name}` cannot be found, so define it again, or import it by its "
+                "name, in a cell that runs without an error and has no `%%` line."
             )
 
     texts = _files(statements, own_name)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as trial:
         _write(texts, Path(trial))
-        if failure := _test(trial):
+        if failure := _failure_in(trial, values):
             print(f"Nothing was written, because the script's tests fail in a new process:\n\n{failure}\n")
             print("Make sure that the checks pass. Then restart the kernel, run all the cells, and try again.")
             return
-        different = _different_in(trial, values)
+        different = Path(trial, "different.txt").read_text(encoding="utf-8").split()
 
     target = _free_folder(Path(folder), texts)
     if target.exists():
@@ -100,17 +114,14 @@ def _home_of(support: Any) -> tuple[dict[str, Any], str]:
 
 
 def _files(statements: list[Statement], own_name: str) -> dict[str, str]:
-    script, copied = _HEAD, {"course_lib.shop"}
-    imports: set[str] = set()
-    previous: Statement | None = None
+    script = _HEAD
+    copied = {"course_lib.shop"}
     for statement in statements:
         text = _portable(statement, statements, copied)
-        if isinstance(statement.node, ast.Import | ast.ImportFrom):
-            if text in imports:
-                continue
-            imports.add(text)
-        script += f"{_gap(previous, statement)}{text}\n"
-        previous = statement
+        if not isinstance(statement.node, ast.Import | ast.ImportFrom):
+            script += f"\n\n{text}\n"
+        elif text not in script.splitlines():
+            script += f"{text}\n"
     if own_name != "support":
         script += f"\n\nsupport = {own_name}\n"
     texts = {"support.py": f"{script}\n\n{_TAIL}"}
@@ -121,21 +132,17 @@ def _files(statements: list[Statement], own_name: str) -> dict[str, str]:
     return texts | {"pytest.ini": _PYTEST_INI}
 
 
-def _gap(previous: Statement | None, statement: Statement) -> str:
-    """The blank lines that Python's style puts between two statements."""
-    if previous is None:
-        return "\n"
-    if any(isinstance(each.node, ast.FunctionDef | ast.ClassDef) for each in (previous, statement)):
-        return "\n\n"
-    return "" if previous.cell == statement.cell else "\n"
-
-
 def _portable(statement: Statement, statements: list[Statement], copied: set[str]) -> str:
     """The statement's text, with no import from the course. A module that has to go along is added to `copied`."""
     text = statement.text
     if without_keys(text) != text:
         raise CannotTakeHome(
             f"A key is written in your code: `{shorten(without_keys(text))}`. Read it from `os.environ` instead."
+        )
+    if secret := _SECRET.search(ast.unparse(statement.node)):
+        raise CannotTakeHome(
+            f"`{secret[1]}` looks like a secret, and its value is written in your code. "
+            "Read it from `os.environ` instead, or give it another name if it is no secret."
         )
     for node in ast.walk(statement.node):
         modules = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
@@ -160,37 +167,28 @@ def _write(texts: dict[str, str], folder: Path) -> None:
         (folder / name).write_text(text, encoding="utf-8", newline="\n")
 
 
-def _python(folder: str, *arguments: str, typed: str = "") -> subprocess.CompletedProcess[str]:
-    settings = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": "", "PYTHONUTF8": "1", "COLUMNS": "250"}
-    return subprocess.run(
-        [sys.executable, *arguments],
-        cwd=folder,
-        env=os.environ | settings,
-        input=typed,
-        capture_output=True,
-        encoding="utf-8",
-        errors="replace",
-        timeout=_SECONDS_FOR_TESTS,
-    )
-
-
-def _test(folder: str) -> str:
+def _failure_in(folder: str, values: dict[str, Any]) -> str:
     """What pytest says of the failures, or an empty string if there are none."""
+    # Code can change a value in more ways than any reader of it can follow, so the results are compared.
+    data = {name: value for name, value in values.items() if _is_plain_data(value)}
+    settings = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": "", "PYTHONUTF8": "1", "COLUMNS": "250"}
     try:
-        done = _python(folder, "-m", "pytest", "-q", "--tb=short", "--color=no", "--exitfirst")
+        done = subprocess.run(
+            [sys.executable, "-c", _TRIAL],
+            cwd=folder,
+            env=os.environ | settings,
+            input=ascii(data),
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=_SECONDS_FOR_TESTS,
+        )
     except subprocess.TimeoutExpired:
         return f"They were still running after {_SECONDS_FOR_TESTS} seconds."
     if done.returncode == 0:
         return ""
     causes = [line for line in done.stdout.splitlines() if line.startswith(("E ", "FAILED", "support.py:"))]
     return without_keys("\n".join(shorten(line, 250) for line in causes[-8:]) or done.stderr or done.stdout)
-
-
-def _different_in(folder: str, values: dict[str, Any]) -> list[str]:
-    """Code can change a value in more ways than any reader of it can follow, so compare the results."""
-    data = {name: value for name, value in values.items() if _is_plain_data(value)}
-    printed = _python(folder, "-c", _COMPARE, typed=ascii(data)).stdout
-    return list(json.loads(printed.splitlines()[-1]))
 
 
 def _is_plain_data(value: Any) -> bool:
@@ -215,7 +213,9 @@ def _holds(folder: Path, texts: dict[str, str]) -> bool:
 def _terminal_steps(folder: Path) -> str:
     """They name this Python in full, because a new terminal may find another one, or none."""
     if os.name == "nt":  # PowerShell, which is the terminal that JupyterLab opens
-        place, python = f'"{folder.resolve()}"', f'& "{sys.executable}"'
+        place = f'"{folder.resolve()}"'
+        python = f'& "{sys.executable}"'
     else:
-        place, python = shlex.quote(str(folder.resolve())), shlex.quote(sys.executable)
+        place = shlex.quote(str(folder.resolve()))
+        python = shlex.quote(sys.executable)
     return f"    cd {place}\n    {python} -m pytest\n    {python} support.py MODEL --base-url URL"

@@ -37,9 +37,11 @@ def _trims(earlier: int, limits: list[int], rounds_so_far: int, random: Random, 
 
 
 def _trims_repeated_words(random: Random, recent_turns: Any) -> None:
-    turns, yes = past_turns(random, 6), random.choice(["yes", "ok", "Yes, please."])
+    turns = past_turns(random, 6)
+    yes = random.choice(["yes", "ok", "Yes, please."])
     for turn in turns[1::2]:
-        turn[0]["content"], turn[-1]["content"] = yes, "Done."
+        turn[0]["content"] = yes
+        turn[-1]["content"] = "Done."
     try:
         _judge([SYSTEM, *joined(turns)], [1, 2, 3, 4], recent_turns)
     except Wrong as wrong:

@@ -1,59 +1,47 @@
 """Stage 4: the loop, for one turn of a chat."""
 
-import copy
-import inspect
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from random import Random
 from typing import Any
 
 from ..kit import (
-    MODEL,
-    MOST_REQUESTS,
     Conversation,
     Exercise,
-    Json,
-    Outcome,
     Reply,
-    Script,
-    Toolkit,
+    Trial,
     WrittenReply,
     Wrong,
     as_reply,
-    attempt,
-    counted,
     gist,
     loop_situations,
     plain,
-    shorten,
+    stop_situations,
+    to_json,
     varied,
 )
 from . import shared
-from .shared import PRODUCTS, SYSTEM, Person, built_on, joined, past_turns
+from .shared import PRODUCTS, SYSTEM, Interrupt, built_on, joined, past_turns, person
 from .trimming import judge_trimmed
 
-MAX_STEPS, TURNS = 6, 5  # the defaults in the starter
+# The defaults in the starter.
+MAX_STEPS = 6
+TURNS = 5
 
 
-def _look_up(random: Random, name: str = "get_order") -> tuple[str, Json]:
-    return name, {"order_id": random.randint(100, 899)}
+def _look_up(random: Random, name: str = "get_order") -> tuple[str, str]:
+    return name, to_json({"order_id": random.randint(100, 899)})
 
 
-def _offered_tools() -> Toolkit:
-    """The tools that the lesson's `TOOLS` describes, since the loop has to offer every one that it is given."""
-    toolkit = shared.toolkit()
-    del toolkit.functions["close_account"]
-    return toolkit
-
-
-def _chat(random: Random, question: str, *rounds: WrittenReply | Reply, earlier: int = 0) -> Conversation:
+def _chat(
+    random: Random, question: str, *rounds: WrittenReply | Reply, earlier: int = 0, verdicts: tuple[Any, ...] = (True,)
+) -> Conversation:
     return Conversation(
         f"{question} I am in {random.choice(['Leeds', 'Cork', 'Ghent', 'Turin', 'Porto'])}.",
         rounds,
-        _offered_tools,
+        shared.toolkit,
         earlier=[SYSTEM, *joined(past_turns(random, earlier))],
-        arguments=lambda toolkit: [toolkit.functions, Person([True]).approve],
+        arguments=lambda toolkit: [toolkit.functions, person(*verdicts)],
     )
 
 
@@ -74,108 +62,66 @@ _LOOPS = {
 }
 
 
-@dataclass(frozen=True)
-class _Played:
-    outcome: Outcome
-    script: Script
-    toolkit: Toolkit
-    opening: list[Json]
-    messages: list[Any]  # the learner's list, afterwards
-
-    @property
-    def history(self) -> list[Any]:
-        return [message for turn in self.script.turns[-1:] for message in [*turn.history, turn.reply]]
-
-
-def _play(
-    take_turn: Any, random: Random, replies: Sequence[WrittenReply | Reply], earlier: int = 0, **keywords: int
-) -> _Played:
-    """The person refuses whatever they are asked."""
-    toolkit = _offered_tools()
-    script = Script(replies, toolkit, in_order=True)
-    opening = [SYSTEM, *joined(past_turns(random, earlier)), {"role": "user", "content": "Can you sort this out?"}]
-    messages = copy.deepcopy(opening)
-    arguments = script.client(), MODEL, messages, toolkit.functions, Person([False]).approve
-    try:
-        inspect.signature(take_turn).bind(*arguments, **keywords)
-    except TypeError:
-        raise Wrong(f"Keep the starter's last two parameters: `max_steps={MAX_STEPS}, turns={TURNS}`.") from None
-    return _Played(attempt(take_turn, *arguments, **keywords), script, toolkit, opening, messages)
+def _play(take_turn: Any, conversation: Conversation, **keywords: int) -> Trial:
+    trial = Trial(replace(conversation, keywords=keywords), take_turn)
+    trial.outcome.result(trial.history)
+    return trial
 
 
 def _keeps_the_history(random: Random, take_turn: Any) -> None:
-    played = _play(take_turn, random, [[_look_up(random)], "It is on its way."], earlier=TURNS + 1)
-    played.outcome.result(played.history)
-    kept, before = list(map(gist, plain(played.messages))), list(map(gist, played.opening))
+    trial = _play(take_turn, _chat(random, "Where is it?", [_look_up(random)], earlier=TURNS + 1))
+    kept = list(map(gist, plain(trial.messages)))
+    before = list(map(gist, trial.opening))
     if kept[: len(before)] != before:
         text = (
             "Your loop dropped or changed earlier entries of `messages`. Trim what you send, and keep the list whole."
         )
-        raise Wrong(text, played.messages)
-    if kept[len(before) :] != list(map(gist, played.history[-3:])):
+        raise Wrong(text, trial.messages)
+    if kept[len(before) :] != list(map(gist, trial.history[-3:])):
         text = (
             "Afterwards, `messages` should end with this turn's call, its result and the answer, or the next turn "
             "will not know of them. Append each to the list that you were given, and not to a copy."
         )
-        raise Wrong(text, played.messages)
-    if strays := [message for message in played.messages if not isinstance(message, dict)]:
-        raise Wrong(f"`messages` holds a `{type(strays[0]).__name__}`, which JSON cannot save. Append `msg.to_dict()`.")
+        raise Wrong(text, trial.messages)
+    for message in trial.messages:
+        if not isinstance(message, dict):
+            raise Wrong(
+                f"`messages` holds a `{type(message).__name__}`, which JSON cannot save. Append `msg.to_dict()`."
+            )
 
 
-def _sends_recent_turns(is_given: bool, random: Random, take_turn: Any) -> None:
-    turns = random.randint(1, 3) if is_given else TURNS
-    replies: list[WrittenReply] = [[_look_up(random)], "It is on its way."]
-    played = _play(take_turn, random, replies, TURNS + 2, **({"turns": turns} if is_given else {}))
-    played.outcome.result(played.history)
-    for number, request in enumerate(played.script.turns):
+def _sends_recent_turns(keywords: dict[str, int], random: Random, take_turn: Any) -> None:
+    trial = _play(take_turn, _chat(random, "Where is it?", [_look_up(random)], earlier=TURNS + 2), **keywords)
+    for number, request in enumerate(trial.turns):
         this_turn = request.history[len(request.history) - 2 * number :]
-        judge_trimmed(request.history, [*played.opening, *this_turn], turns, f"Request {number + 1}")
+        whole = [*trial.opening, *this_turn]
+        judge_trimmed(request.history, whole, keywords.get("turns", TURNS), f"Request {number + 1}")
 
 
 def _passes_approve_on(random: Random, take_turn: Any) -> None:
-    played = _play(take_turn, random, [[_look_up(random, "refund_order")], "As you wish."])
-    played.outcome.result(played.history)
-    if played.toolkit.runs:
+    trial = _play(take_turn, _chat(random, "Refund it.", [_look_up(random, "refund_order")], verdicts=(False,)))
+    if trial.toolkit.runs:
         text = "The person would have said no, and the refund ran. Give every call to `run_call`, with `approve`."
-        raise Wrong(text, played.history)
+        raise Wrong(text, trial.history)
 
 
-def judge_the_raise(outcome: Outcome, history: list[Any], event: str) -> None:
-    if outcome.error is None and not outcome.timed_out:
+def _keeps_each_result(random: Random, take_turn: Any) -> None:
+    refunds = [_look_up(random, "refund_order"), _look_up(random, "refund_order")]
+    trial = Trial(_chat(random, "Refund both.", refunds, verdicts=(True, Interrupt())), take_turn)
+    if not isinstance(trial.outcome.error, Interrupt):
+        trial.outcome.result(trial.history)
+    if not any(run.mark in to_json(plain(trial.messages)) for run in trial.toolkit.runs):
         text = (
-            f"{event}, and your function returned `{shorten(repr(outcome.value))}`. It should end in a `RuntimeError`."
+            "The customer approved one refund, and pressed Ctrl+C at the question about a second. `messages` lacks "
+            "the result of the first. Append each result as soon as you have it, before the next call runs."
         )
-        raise Wrong(text, history)
-    if not isinstance(outcome.error, RuntimeError):
-        outcome.result(history, f"{event}. That should end in a `RuntimeError`.")
+        raise Wrong(text, trial.messages)
 
 
-def _stops_at_the_cap(is_given: bool, random: Random, take_turn: Any) -> None:
-    cap = random.randint(2, 4) if is_given else MAX_STEPS
-    keywords = {"max_steps": cap} if is_given else {}
-    rounds: list[WrittenReply] = [[_look_up(random), _look_up(random)] for _ in range(MOST_REQUESTS)]
-    played = _play(take_turn, random, rounds, 1, **keywords)
-    if (asked := len(played.script.turns)) != cap:
-        if asked < cap and not isinstance(played.outcome.error, RuntimeError):
-            played.outcome.result(played.history)
-        made = "went on until the check stopped it" if asked >= MOST_REQUESTS else f"made {counted(asked, 'request')}"
-        raise Wrong(f"With `max_steps={cap}` and a model that never stops, your loop {made}. It should make {cap}.")
-    judge_the_raise(played.outcome, played.history, f"The model gave no answer in {cap} requests")
-    just_in_time = _play(take_turn, random, [*rounds[: cap - 1], "At last."], 1, **keywords)
-    if just_in_time.outcome.value != "At last.":
-        raise Wrong(f"With `max_steps={cap}`, the answer came in reply to request {cap}, and you did not return it.")
-
-
-def _stops_at_a_cut(random: Random, take_turn: Any) -> None:
-    whole_call = "get_order", f'{{"order_id": {random.randint(100, 899)}}}'
-    for reply in Reply("Your order is not", finish_reason="length"), Reply(calls=(whole_call,), finish_reason="length"):
-        played = _play(take_turn, random, [reply, "Here it is."])
-        if played.toolkit.runs:
-            raise Wrong("The reply was cut off, and your loop ran a call from it. Test `finish_reason` first.")
-        judge_the_raise(played.outcome, played.history, 'The reply was cut off (`finish_reason` is `"length"`)')
-        if len(played.messages) > len(played.opening):
-            text = "The cut-off reply went into `messages`, where it would spoil every later turn. Raise before that."
-            raise Wrong(text, played.messages)
+def _leaves_the_cut_reply_out(trial: Trial) -> None:
+    if len(trial.messages) > len(trial.turns[-1].history):
+        text = "The cut-off reply went into `messages`, where it would spoil every later turn. Raise before that."
+        raise Wrong(text, trial.messages)
 
 
 TAKE_TURN = Exercise(
@@ -198,7 +144,7 @@ def take_turn(client, model, messages, functions, approve, max_steps=6, turns=5)
         response = client.chat.completions.create(
             model=model, messages=recent_turns(messages, turns), tools=TOOLS
         )
-        if response.choices[0].finish_reason == "length":
+        if not is_whole(response.choices[0].finish_reason):
             raise RuntimeError("The reply was cut off.")
         msg = response.choices[0].message
         messages.append(msg.to_dict())
@@ -229,13 +175,12 @@ def take_turn(client, model, messages, functions, approve, max_steps=6, turns=5)
         | varied(
             {
                 "the history afterwards": _keeps_the_history,
-                "a long chat": partial(_sends_recent_turns, False),
-                "fewer turns": partial(_sends_recent_turns, True),
+                "a long chat": partial(_sends_recent_turns, {}),
+                "fewer turns": partial(_sends_recent_turns, {"turns": 2}),
                 "a refusal": _passes_approve_on,
-                "a model that never stops": partial(_stops_at_the_cap, False),
-                "a lower cap": partial(_stops_at_the_cap, True),
-                "a cut-off reply": _stops_at_a_cut,
+                "an interrupt between two calls": _keeps_each_result,
             }
-        ),
+        )
+        | stop_situations(_chat, _look_up, MAX_STEPS, _leaves_the_cut_reply_out),
     ),
 )
