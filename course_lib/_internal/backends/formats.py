@@ -24,11 +24,18 @@ def completion(request: Json, reply: Reply) -> Json:
     if reply.calls:
         message["tool_calls"] = [call.as_json() for call in _calls(request, reply)]
     choice = {"index": 0, "message": message, "logprobs": None, "finish_reason": _finish_reason(reply)}
-    return _envelope(request, "chat.completion") | {"choices": [choice], "usage": _usage(request, reply)}
+    return chunk_envelope(request) | {"object": "chat.completion", "choices": [choice], "usage": _usage(request, reply)}
 
 
 def chunk_envelope(request: Json) -> Json:
-    return _envelope(request, "chat.completion.chunk")
+    return {
+        "id": _id("chatcmpl-", request),
+        "object": "chat.completion.chunk",
+        "created": 0,
+        "model": request.get("model"),
+        "service_tier": "default",
+        "system_fingerprint": None,
+    }
 
 
 def chunk(envelope: Json, delta: Json, finish_reason: str | None = None) -> Json:
@@ -147,17 +154,6 @@ def _id(prefix: str, request: Json, number: int = 0) -> str:
 
 def _finish_reason(reply: Reply) -> str:
     return reply.finish_reason or ("tool_calls" if reply.calls else "stop")
-
-
-def _envelope(request: Json, kind: str) -> Json:
-    return {
-        "id": _id("chatcmpl-", request),
-        "object": kind,
-        "created": 0,
-        "model": request.get("model"),
-        "service_tier": "default",
-        "system_fingerprint": None,
-    }
 
 
 def _usage(request: Json, reply: Reply) -> Json:

@@ -72,7 +72,7 @@ class Live:
         from IPython.display import publish_display_data
 
         # After a restart, running this cell alone would fail for lack of the names that earlier cells define.
-        advice = f"{purpose}, run the cells above and then this one." if purpose[-1:] not in "." else purpose
+        advice = f"{purpose}, run the cells above and then this one."
         note = div(f"{SMALL}margin-top:6px", bold("This is a saved picture. "), advice, css_class="loop-invitation")
         still = panel(_HEAD_OF_A_STILL, picture, note if purpose else "", css_class="loop-still")
         is_update = bool(self._still_id)

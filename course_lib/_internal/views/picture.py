@@ -56,19 +56,20 @@ def items_html(items: list[Item], is_whole: bool = False) -> Html:
     parts = [row(*sides, style="justify-content:space-between;font-size:0.75em;letter-spacing:0.06em;margin-top:6px")]
     cards_above = 0
     for item in abridged(items, is_whole):
-        if isinstance(item, list):
-            parts.append(div(f"{SMALL}text-align:center;margin:8px 0", f"⋯ {left_out(item)} ⋯", step=item[0].step))
-            cards_above += sum(isinstance(hidden, Card) for hidden in item)
-            continue
-        if isinstance(item, Card):
-            part = card_html(item)
-            cards_above += 1
-        elif isinstance(item, RequestLine):
-            part = request_html(item, most_tokens, is_all_above=cards_above == item.messages)
-        elif isinstance(item, Timing):
-            part = timing_html(item, most_seconds)
-        elif isinstance(item, Notice):
-            part = notice_html(item)
+        match item:
+            case list():
+                parts.append(div(f"{SMALL}text-align:center;margin:8px 0", f"⋯ {left_out(item)} ⋯", step=item[0].step))
+                cards_above += sum(isinstance(hidden, Card) for hidden in item)
+                continue
+            case Card():
+                part = card_html(item)
+                cards_above += 1
+            case RequestLine():
+                part = request_html(item, most_tokens, is_all_above=cards_above == item.messages)
+            case Timing():
+                part = timing_html(item, most_seconds)
+            case Notice():
+                part = notice_html(item)
         for _ in range(item.depth):
             part = div(f"border-left:3px dotted rgb({GREY});padding:1px 0 1px 2%;margin-left:2%", part, step=item.step)
         parts.append(part)

@@ -17,15 +17,14 @@ from . import html
 from .html import BLUE, GREEN, GREY, ORANGE, RED, Html, banner, bold, div, scrolling
 from .outputs import Live
 from .picture import items_html
+from .text import calls_in_words
 from .timeline import Timeline
 
-ASK, APPEND_REPLY, RUN, APPEND_RESULT, RESTART = BUTTONS = (
-    "Ask the model",
-    "Append its reply",
-    "Run the tool",
-    "Append the result",
-    "Start again",
-)
+ASK = "Ask the model"
+APPEND_REPLY = "Append its reply"
+RUN = "Run the tool"
+APPEND_RESULT = "Append the result"
+RESTART = "Start again"
 
 
 class News(NamedTuple):
@@ -45,19 +44,25 @@ class App:
         self.question = question
         self.is_guided = True
         self.was_refused = False
+        self.moves = {
+            ASK: self._ask,
+            APPEND_REPLY: self._append_reply,
+            RUN: self._run,
+            APPEND_RESULT: self._append_result,
+            RESTART: self._restart,
+        }
         self._restart()
 
     def allowed(self) -> set[str]:
         if self.is_guided:
             return {self.next_move(), RESTART} | ({ASK} if self._is_open_question() else set())
         possible = {APPEND_REPLY: self.reply, RUN: self.calls, APPEND_RESULT: self.result}
-        return {button for button in BUTTONS if possible.get(button, True)}
+        return {button for button in self.moves if possible.get(button, True)}
 
     def press(self, button: str) -> None:
-        moves = (self._ask, self._append_reply, self._run, self._append_result, self._restart)
         if button in self.allowed():
             self.was_refused = False
-            moves[BUTTONS.index(button)]()
+            self.moves[button]()
 
     def next_move(self) -> str:
         if self._is_held(self.reply):
@@ -77,7 +82,7 @@ class App:
         self.messages: list[Any] = [{"role": "user", "content": self.question}]
         self.reply: Any = None
         self.calls: list[Call] = []
-        self.result: dict[str, Any] | None = None
+        self.result: Any = None
         self.runs = 0
         self._has_asked_early = False
         self.news = News(GREY, "You are the app.", "The history holds one question, and the model has not seen it.")
@@ -102,14 +107,14 @@ class App:
         self.news = News(RED, "✗ Not yet.", f"The result is in your hands, and only the history is sent. {outcome}")
 
     def _take(self, reply: Any) -> None:
-        asked_before = [(call.name, call.arguments) for call in self.calls]
+        asked_before = calls_in_words(self.reply)
         self.reply = reply
         self.calls = calls_of(reply)
         self.runs = 0
         if not self.calls:
             self.is_guided = False
             self.news = News(BLUE, "The model answers in text, so the loop ends:", text_of(reply))
-        elif asked_before == [(call.name, call.arguments) for call in self.calls]:
+        elif asked_before == calls_in_words(reply):
             self.news = News(RED, "✗ The same call again.", "The model knows only what is in the history.")
         else:
             self.news = News(GREY, "The model asks for a tool.", "Its reply is in your hands, and nothing has run.")
@@ -150,9 +155,9 @@ class App:
     def picture(self) -> Html:
         # A call that waits for its result is no fault until a request is refused for it.
         timeline = Timeline.of_messages(self.messages, diagnosed=self.was_refused)
-        reply = [f"asks for {call.name} with '{call.arguments}'" for call in self.calls] or [text_of(self.reply)]
+        reply = calls_in_words(self.reply) or [text_of(self.reply)]
         held = [(ORANGE, "reply", text) for text in reply if self._is_held(self.reply)]
-        held += [(GREEN, "result", self.result["content"])] if self.result and self._is_held(self.result) else []
+        held += [(GREEN, "result", self.result["content"])] if self._is_held(self.result) else []
         hands = div(
             "",
             banner(self.news.colour, self.news.title, html.folded_text(self.news.text)),
@@ -182,9 +187,9 @@ def play_the_app(client: openai.OpenAI, model: str, question: str = "What is the
         live.draw(picture, div("", bold(guide)), html.spoken(f"{app.news.title} {html.clipped(app.news.text)} {guide}"))
         live.keep(picture, "To play")
         # Enabling comes first, so that the focus has the next button to move to.
-        for label in sorted(BUTTONS, key=lambda label: label not in app.allowed()):
+        for label in sorted(buttons, key=lambda label: label not in app.allowed()):
             buttons[label].disabled = label not in app.allowed()
 
-    buttons = {label: live.button(label, partial(press, label)) for label in BUTTONS}
+    buttons = {label: live.button(label, partial(press, label)) for label in app.moves}
     refresh()
     live.offer(*buttons.values())

@@ -54,11 +54,10 @@ def source_without(off: Collection[str]) -> str:
 
 def run_source(source: str) -> Run:
     client = client_for(practice_backend(), _REQUESTS)
-    model = PRACTICE
     with recording(client) as run:
         try:
             # The source is the constant above with some lines commented out. Nobody's text reaches it.
-            exec(source, {"client": client, "MODEL": model, "TOOLS": TOOLS, "FUNCTIONS": FUNCTIONS, "json": json})
+            exec(source, {"client": client, "MODEL": PRACTICE, "TOOLS": TOOLS, "FUNCTIONS": FUNCTIONS, "json": json})
         except (APIError, RunawayLoop, NameError) as error:
             run.stopped_by = Interruption.of(error)
         except TypeError as error:
@@ -72,8 +71,9 @@ def code_html(source: str) -> Html:
     lines = []
     for line in source.replace("    ", "\N{NO-BREAK SPACE}" * 2).splitlines():  # an indent that needs no style
         hang = len(line) - len(line.lstrip()) + 2
-        mark, css_class = (f"{tint(RED, 0.22)}font-weight:bold", "loop-off") if _OFF in line else ("", "")
-        lines.append(div(f"padding-left:{hang + 1}ch;text-indent:-{hang}ch;{mark}", line, css_class=css_class))
+        style = f"padding-left:{hang + 1}ch;text-indent:-{hang}ch;"
+        marked = div(f"{style}{tint(RED, 0.22)}font-weight:bold", line, css_class="loop-off")
+        lines.append(marked if _OFF in line else div(style, line))
     return div(f"{MONO}{tint(GREY, 0.1)}font-size:0.8em;padding:4px 0;margin:4px 0;overflow:auto", *lines)
 
 
@@ -83,7 +83,7 @@ def switchboard() -> None:
     live = Live("loop-switches")
     boxes = [widgets.Checkbox(True, description=label, indent=False, layout=live.layout) for label in SWITCHES]
 
-    def redraw() -> None:
+    def redraw(_change: object = None) -> None:
         source = source_without([box.description for box in boxes if not box.value])
         timeline = Timeline.of_run(run_source(source)).without_times()
         last = timeline.steps[-1]
@@ -94,6 +94,6 @@ def switchboard() -> None:
         live.keep(picture, "To use the switches", timeline_text(timeline))
 
     for box in boxes:
-        box.observe(lambda _: redraw(), "value")
+        box.observe(redraw, "value")
     redraw()
     live.offer(*boxes)

@@ -3,6 +3,7 @@
 import re
 import sys
 import time
+from itertools import chain
 from textwrap import indent
 
 from ..history.messages import calls_of, text_of
@@ -31,33 +32,47 @@ def timeline_text(timeline: Timeline, is_whole: bool = False) -> str:
 
 
 def _lines(item: Item) -> list[str]:
-    if isinstance(item, RequestLine):
-        return [f"-> request {item.number}: {counted(item.messages, 'message')}"]
-    if isinstance(item, Timing):
-        return [f"   {item}"]
-    if not isinstance(item, Card):
-        return [f"-- {item.title} {item.text}"] if type(item) is Notice and not item.is_error else []
+    match item:
+        case RequestLine():
+            return [_request_line(item.number, item.messages)]
+        case Timing():
+            return [f"   {item}"]
+        case Notice(is_error=False) if not isinstance(item, Paused):
+            return [f"-- {item.title} {item.text}"]
+        case Card():
+            return [_card_line(item)]
+    return []
+
+
+def _request_line(number: int, messages: int) -> str:
+    return f"-> request {number}: {counted(messages, 'message')}"
+
+
+def _card_line(card: Card) -> str:
     said = []
-    for part in messages_in(item.message):
-        calls = calls_of(part)[:MOST_CALLS]
-        said += [text_of(part), *(f"asks for {call.name} with '{call.arguments}'" for call in calls)]
+    for part in messages_in(card.message):
+        said += [text_of(part), *calls_in_words(part)[:MOST_CALLS]]
     words = "\n    ".join("; ".join(clipped(text) for text in said if text).splitlines())
-    return [f"{item.place} {title_of(item.message)}{f' ({item.source} reply)' if item.source else ''}: {words}"]
+    source = f" ({card.source} reply)" if card.source else ""
+    return f"{card.place} {title_of(card.message)}{source}: {words}"
+
+
+def calls_in_words(message: object) -> list[str]:
+    return [f"asks for {call.name} with '{call.arguments}'" for call in calls_of(message)]
 
 
 def _problems(item: Item) -> list[str]:
-    if isinstance(item, Card):
-        found = [f"!! {item.place}: {each.finding.problem} {each.finding.fix}" for _, each in item.faults[:MOST_FAULTS]]
-        return found + ([f"-- {item.place} is {item.share}."] if item.share else [])
-    if isinstance(item, Paused):
-        return [f"-- {item.title} {item.text}"]
-    if isinstance(item, Notice) and item.is_error:
-        return [f"!! {item.title} {clipped(item.server_words or item.text)}"]
-    return (
-        [f"!! The history did not grow in request {item.number}."]
-        if isinstance(item, RequestLine) and item.is_stuck
-        else []
-    )
+    match item:
+        case Card(place=place):
+            found = [f"!! {place}: {each.finding.problem} {each.finding.fix}" for _, each in item.faults[:MOST_FAULTS]]
+            return found + ([f"-- {place} is {item.share}."] if item.share else [])
+        case Paused():
+            return [f"-- {item.title} {item.text}"]
+        case Notice(is_error=True):
+            return [f"!! {item.title} {clipped(item.server_words or item.text)}"]
+        case RequestLine(is_stuck=True):
+            return [f"!! The history did not grow in request {item.number}."]
+    return []
 
 
 class Printer:
@@ -66,40 +81,41 @@ class Printer:
     def __init__(self, run: Run) -> None:
         self._run = run
         self._requests = 0
-        self._printed_at = time.monotonic()
         self._printed: dict[int, object] = {}  # by id. Holding each one keeps its id from being used again.
-        self._print([f"[{run.backend}]"])
+        self._print(f"[{run.backend}]")
 
     def update(self, is_over: bool = False) -> None:
         for exchange in list(self._run.exchanges):
             if id(exchange) not in self._printed and (is_over or self._run.waiting or _has_ended(exchange.response)):
-                self._printed[id(exchange)] = exchange
-                reply = reply_of(exchange.response)
-                self._print(_lines(Card(reply, "", source=exchange.source)) if reply else [], "The request")
+                self._begin(exchange, "The request")
+                if reply := reply_of(exchange.response):
+                    self._print(_card_line(Card(reply, "", source=exchange.source)))
         for request in self._run.waiting:
             if id(request) not in self._printed:
-                self._printed[id(request)] = request
+                self._begin(request, "Your code")
                 history = history_of(request)
                 replies = [at for at, message in enumerate(history) if dig(message, "role") == "assistant"]
-                new = range(replies[-1] + 1 if replies and self._requests else 0, len(history))
-                lines = [line for at in new for line in _lines(Card(history[at], "", at))]
-                self._print(
-                    [*lines, f"-> request {self._requests + 1}: {counted(len(history), 'message')}"], "Your code"
-                )
+                for at in range(replies[-1] + 1 if replies and self._requests else 0, len(history)):
+                    self._print(_card_line(Card(history[at], "", at)))
                 self._requests += 1
+                self._print(_request_line(self._requests, len(history)))
 
     def finish(self) -> None:
         """Add what only the whole run shows: what was wrong with it."""
         self.update(is_over=True)
         items = [item for item in abridged(Timeline.of_run(self._run).items, True) if isinstance(item, Item)]
-        self._print([line for item in items for line in _problems(item)] if self._requests else [NO_REQUEST])
+        for line in chain.from_iterable(map(_problems, items)) if self._requests else [NO_REQUEST]:
+            self._print(line)
 
-    def _print(self, lines: list[str], what_ran: str = "") -> None:
-        timing = Timing(what_ran, time.monotonic() - self._printed_at)
+    def _begin(self, news: object, what_ran: str) -> None:
+        self._printed[id(news)] = news
+        seconds = time.monotonic() - self._printed_at
+        if self._requests and seconds >= NOTICEABLE_SECONDS:
+            self._print(f"   {Timing(what_ran, seconds)}")
+
+    def _print(self, line: str) -> None:
         self._printed_at = time.monotonic()
-        is_slow = what_ran and self._requests and timing.seconds >= NOTICEABLE_SECONDS
-        for line in (_lines(timing) if is_slow else []) + lines:
-            print(printable(line), flush=True)
+        print(printable(line), flush=True)
 
 
 def _has_ended(response: object) -> bool:

@@ -35,10 +35,8 @@ def decide(prompt: Prompt) -> Reply:
         calls = (again or [(tool.name, "{}") for tool in tools if not tool.parameters])[:1]
     if calls:
         return Reply(calls=tuple(calls[: MOST_CALLS if prompt.parallel else 1]))
-    remarks = [sentences.ask_for(*pair) for pair in plan.missing[:1]]
-    if unclear:
-        remarks = [sentences.decline(unclear, tools)]
-    said = " ".join([sentences.report(prompt.observations, plan.results), *remarks]).strip()
+    remark = sentences.decline(unclear, tools) if unclear else plan.question
+    said = f"{sentences.report(prompt.observations, plan.results)} {remark}".strip()
     return Reply(said or sentences.without_tools(question, tools))
 
 
@@ -64,7 +62,7 @@ class Plan:
         self.tools = tools
         self.calls: list[tuple[str, str]] = []
         self.results: list[Observation] = []
-        self.missing: list[tuple[Tool, Parameter]] = []
+        self.question = ""  # for the user, about the first value that is missing
 
     def add(self, reading: Reading) -> None:
         columns: dict[str, list[Any]] = {}
@@ -96,7 +94,7 @@ class Plan:
                 found = result.value.get(parameter.name) if isinstance(result.value, dict) else result.value
                 if isinstance(found, str | int | float):
                     return found
-        self.missing.append((tool, parameter))
+        self.question = self.question or sentences.ask_for(tool, parameter)
         return None
 
     def _want(self, name: str, arguments: Json) -> Observation | None:
