@@ -22,7 +22,6 @@ RUN = "Run the tools"
 APPEND = "Append the results"
 PHASES = (ASK, DECIDE, RUN, APPEND)
 NOTICEABLE_SECONDS = 0.5
-_HOW_TO_CARRY_ON = "To carry on, give the same list to `run_agent` again."
 
 
 class Step(NamedTuple):
@@ -77,7 +76,8 @@ class Notice(Item):
 
 class Paused(Notice):
     def __init__(self, calls: int) -> None:
-        super().__init__(f"Paused, with {counted(calls, 'call')} held for approval.", _HOW_TO_CARRY_ON)
+        title = f"Paused, with {counted(calls, 'call')} held for approval."
+        super().__init__(title, "To carry on, give the same list to `run_agent` again.")
 
 
 @dataclass(frozen=True)
@@ -93,9 +93,8 @@ class Timing(Item):
     seconds: float
 
     def __str__(self) -> str:
-        return f"{self.what} took " + (
-            f"{self.seconds:.1f} s." if self.seconds >= 0.1 else f"{self.seconds * 1000:.0f} ms."
-        )
+        time = f"{self.seconds:.1f} s" if self.seconds >= 0.1 else f"{self.seconds * 1000:.0f} ms"
+        return f"{self.what} took {time}."
 
 
 @dataclass
@@ -145,12 +144,10 @@ class _Layout:
         self.timeline = timeline
         self._depth = depth
         self._cards: list[Card] = []  # those of the latest history, in order
-        self._history: list[Any] = []
+        self._last = Place(0, {}, None)  # the latest request
         self._reply: Card | None = None
-        self._last: Exchange | None = None
         self._pairs: dict[str, int] = {}
         self._requests = self._results = self._repeats = self._asked_at = 0
-        self._is_partial = False
 
     def follow(self, chain: Chain, run: Run) -> None:
         first = chain.places[0].number
@@ -195,29 +192,29 @@ class _Layout:
         request = place.request
         history = place.history
         tokens, is_exact = run.tokens_of(place.exchange) if place.exchange else (request_tokens(request), False)
-        shared = shared_start(self._history, history)
-        is_same = self._requests > 0 and shared == len(history) == len(self._history)
+        shared = shared_start(self._last.history, history)
+        is_same = self._requests > 0 and shared == len(history) == len(self._cards)
         calls = calls_of(self._reply.message) if self._reply else []
         self._requests += 1
         self._repeats = self._repeats + 1 if is_same else 0
-        known = self._find_cards(history, shared, place.number)
-        new = [index for index, card in enumerate(known, shared) if card is None]
-        reply_at = self._reply.index if self._reply else None  # a result before it is an old one, written again
-        results = sum(dig(history[index], "role") == "tool" for index in new if index >= (reply_at or 0))
+        cards = self._find_cards(history, shared, place.number)
+        new = [at for at in range(shared, len(history)) if at not in cards]
+        reply_at = self._reply and self._reply.index  # a result before it is an old one, written again
+        results = sum(dig(history[at], "role") == "tool" for at in new if at >= (reply_at or 0))
         self._time_since_the_reply(place.exchange, [shorten(call.name) for call in calls])
         if calls and results:
             self._step(RUN, "Your code runs the tools.", "They run on your machine, and the model sees none of it.")
         author = "already in the history" if self._requests == 1 else "put here by your code"
-        self._cards[shared:] = [card or self.card(history[at], author, at) for at, card in enumerate(known, shared)]
-        for index in new:
-            self._cards[index].share = _share_of(history[index], request)
+        for at in new:
+            cards[at] = self.card(history[at], author, at)
+            cards[at].share = _share_of(history[at], request)
         if calls and results:
             self._step(APPEND, f"Your code appended {counted(results, 'result')}.", "The model has not seen any yet.")
-        self._history = history
+        self._cards[shared:] = [cards[at] for at in sorted(cards)]
+        self._last = place
         self._reply = None
         self._asked_at = len(self.timeline.steps)
         self._results += results
-        self._is_partial = is_partial(request)
         self.timeline.holds_items = "input" in request
         # To ask again after an answer or an error is a choice. To ask again after a call is the bug.
         is_stuck = is_same and bool(calls)
@@ -228,37 +225,36 @@ class _Layout:
             whole = f"It carries the whole history: {counted(len(history), 'message')}."
             self._step(ASK, f"Request {place.number} goes out.", whole if place.exchange else "Waiting for the reply.")
 
-    def _find_cards(self, history: list[Any], shared: int, number: int) -> list[Card | None]:
-        """For each message after the shared ones, the card that shows it already, if there is one."""
+    def _find_cards(self, history: list[Any], shared: int, number: int) -> dict[int, Card]:
+        """The cards that already show a message after the shared ones, by its index."""
         reply = self._reply
         step = len(self.timeline.steps)
-        is_rewritten = shared < len(self._history)
         left = self._cards[shared:] + ([reply] if reply else [])
-        known: list[Card | None] = []
+        known = {}
         for index, message in enumerate(history[shared:], shared):
-            at = next((at for at, card in enumerate(left) if same_message(card.message, message)), None)
-            known.append(None if at is None else left.pop(at))
-            if reply and known[-1] is reply:
-                reply.index = index
-                reply.indexed_at = step
-                reply.message = message
-        if is_rewritten:
+            if card := next((card for card in left if same_message(card.message, message)), None):
+                known[index] = card
+                left.remove(card)
+                if card is reply:
+                    card.index = index
+                    card.indexed_at = step
+                    card.message = message
+        if shared < len(self._cards):
             self._place_faults()
             lost = counted(sum(card is not reply for card in left), "earlier message")
             self.add(Notice(f"Request {number} sends a changed history.", f"Your code left out or replaced {lost}."))
-        elif reply and reply.index is None and (known or calls_of(reply.message)):
+        elif reply and left and (history[shared:] or calls_of(reply.message)):
             was_changed = any(dig(message, "role") == "assistant" for message in history[shared:])
             reply.notes += ((step, "changed before it was sent back" if was_changed else "not in the next request"),)
         return known
 
     def _time_since_the_reply(self, exchange: Exchange | None, tools: list[str]) -> None:
-        last = self._last
+        last = self._last.exchange
         if exchange and last and exchange.started and last.started is not None:
             what = f"Your code, running {in_words(list(dict.fromkeys(tools)))}," if tools else "Your code"
             self.add(Timing(what, max(0, exchange.started - last.started - (last.seconds or 0))))
 
     def _receive(self, number: int, exchange: Exchange) -> None:
-        self._last = exchange
         reply = reply_of(exchange.response)
         if exchange.seconds is not None:
             self.add(Timing(f"Request {number}", exchange.seconds))
@@ -292,7 +288,7 @@ class _Layout:
 
     def _place_faults(self) -> list[Fault]:
         """Diagnose the latest history. This runs only where one ends, which keeps a long run cheap."""
-        if self._is_partial:
+        if is_partial(self._last.request):
             return []  # the server holds the earlier messages, so nothing can be said about pairing
         answer = [self._reply] if self._reply and not calls_of(self._reply.message) else []
         cards = self._cards + answer

@@ -2,7 +2,7 @@ import json
 
 import openai
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from strategies import histories, junk, one_question, options, quick, tools
 from support import HISTORIES, asks, result, user
 from test_practice_questions import tool
@@ -242,16 +242,11 @@ def assert_api_shaped(path, body):
 
 
 @pytest.mark.slow
-@quick
-@given(junk | histories | one_question, tools, options)
-def test_no_body_crashes_it(messages, tools, options):
+@settings(quick, max_examples=150)
+@given(junk | histories, one_question, tools, options)
+def test_no_body_and_no_question_crashes_it(messages, question, tools, options):
     assert_api_shaped("/v1/chat/completions", messages)
-    assert_api_shaped("/v1/chat/completions", {"model": "m", "messages": messages, "tools": tools} | options)
-    assert_api_shaped("/v1/responses", {"model": "m", "input": messages, "tools": FLAT_TOOLS} | options)
-
-
-@pytest.mark.slow
-@quick
-@given(one_question, tools)
-def test_no_question_crashes_it(messages, tools):
-    assert_api_shaped("/v1/chat/completions", {"model": "m", "messages": messages, "tools": tools + TOOLS})
+    assert_api_shaped("/v1/chat/completions", {"model": "m", "messages": question, "tools": tools + TOOLS})
+    for history in messages, question:
+        assert_api_shaped("/v1/chat/completions", {"model": "m", "messages": history, "tools": tools} | options)
+        assert_api_shaped("/v1/responses", {"model": "m", "input": history, "tools": FLAT_TOOLS} | options)

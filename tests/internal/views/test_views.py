@@ -96,13 +96,13 @@ def test_markup_stays_text_in_every_field():
         assert "<img src=x" in words(html)
 
 
-@pytest.mark.slow
 def test_a_long_run_is_abridged_and_says_so():
-    history = [user(), asks("big"), result("big", "<" * 1_000_000)]
-    for number in range(200):
-        history += [asks(f"c{number}"), result("wrong" if number == 100 else f"c{number}")]
+    history = [user()]
+    for number in range(100):
+        history += [asks(f"c{number}"), result("wrong" if number == 50 else f"c{number}")]
+    history += [asks("big"), result("big", "<" * 1_000_000)]
     html = show(run_of(*(history[:end] for end in range(1, len(history) + 1, 2))))._repr_html_()
-    assert len(html) < 200_000
+    assert len(html) < 120_000
     assert "998,000 more characters left out" in html
     assert "requests left out" in html
     assert "wrong-call-id" in html
