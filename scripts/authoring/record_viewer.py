@@ -11,7 +11,8 @@ from pathlib import Path
 from PIL import Image
 from playwright.sync_api import expect
 
-ROOT = Path(__file__).resolve().parents[2]
+from scripts.catalog import ROOT
+
 GIF = ROOT / "docs" / "viewer.gif"
 CELL = """\
 from course_lib import connect, watch
@@ -23,8 +24,7 @@ messages = [{"role": "user", "content": "What is the weather in Tokyo and Paris?
 with watch(client):
     run_agent(client, MODEL, messages, TOOLS, FUNCTIONS)"""
 STEPS = 6
-MILLISECONDS_A_STEP = 1800
-MILLISECONDS_AT_THE_END = 4500
+MILLISECONDS = [1800] * (STEPS - 1) + [4500]  # the answer stays longer
 
 
 def frames() -> list[Image.Image]:
@@ -47,13 +47,12 @@ def frames() -> list[Image.Image]:
 
 
 def main() -> None:
-    *steps, last = frames()
+    shots = frames()
     # A GIF has 256 colours. Taking them from one frame keeps a card's colour the same in all.
-    palette = last.quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=3)
-    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in [*steps, last])
-    durations = [MILLISECONDS_A_STEP] * len(steps) + [MILLISECONDS_AT_THE_END]
-    first.save(GIF, save_all=True, append_images=rest, duration=durations, loop=0)
-    print(f"Wrote {GIF.relative_to(ROOT)}: {first.width} × {first.height}, {GIF.stat().st_size // 1000} kB")
+    palette = shots[-1].quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=3)
+    first, *rest = (shot.quantize(palette=palette, dither=Image.Dither.NONE) for shot in shots)
+    first.save(GIF, save_all=True, append_images=rest, duration=MILLISECONDS, loop=0)
+    print(f"Wrote {GIF}")
 
 
 if __name__ == "__main__":

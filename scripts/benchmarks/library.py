@@ -3,38 +3,32 @@
 import asyncio
 import json
 import multiprocessing
-import os
-import statistics
 import subprocess
 import sys
-import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
 from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import product
-from pathlib import Path
 from typing import Any
 
 import nbformat
-from nbclient import NotebookClient
+from nbformat.v4 import new_code_cell, new_notebook
 from openai import AsyncOpenAI, OpenAI
 
 from course_lib import connect, diagnose, show, watch
-from course_lib._internal.history.messages import Call
+from course_lib._internal.json_data import Json
 from course_lib.agent import run_agent
 from course_lib.toolbox import FUNCTIONS, TOOLS
-from scripts.catalog import NOTEBOOKS, ROOT, lessons
+from scripts.authoring.refresh_outputs import run
+from scripts.benchmarks.ratios import ANSWER, HEADINGS, QUESTION, asking, compare, history
+from scripts.catalog import ROOT, Lesson, lessons
 
-QUESTION = {"role": "user", "content": "What is the weather?"}
-Row = tuple[str, float, float, float]  # the work, its seconds, the baseline's seconds, the target ratio
-
-
-def asking(number: int) -> dict[str, Any]:
-    call = Call(f"call_{number}", "get_weather", json.dumps({"city": f"City {number}"}))
-    return {"role": "assistant", "content": None, "tool_calls": [call.as_json()]}
+RUNS = {10: 41, 100: 21}  # the rounds of a loop -> how often it is timed
+KEY = "benchmark-key"
+# A kernel's own event loop is busy running the cell, so async requests get one in another thread.
+EVENTS = asyncio.Runner()
+THREAD = ThreadPoolExecutor(1)
 
 
 class InstantModel(BaseHTTPRequestHandler):
@@ -46,152 +40,120 @@ class InstantModel(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         done = self.rfile.read(int(self.headers["content-length"])).count(b"tool_call_id")
-        message = asking(done) if done < int(self.path.split("/")[1]) else {"role": "assistant", "content": "Done."}
+        message = asking(done) if done < int(self.path.split("/")[1]) else ANSWER
         body = json.dumps({"choices": [{"index": 0, "message": message, "finish_reason": "stop"}]}).encode()
-        self.send_response(200)
+        self.send_response_only(200)
         self.send_header("content-type", "application/json")
         self.send_header("content-length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)
 
-    def log_message(self, *_: Any) -> None:
-        pass
 
-
-def serve(ports: "multiprocessing.Queue[int]") -> None:
+def serve(urls: "multiprocessing.Queue[str]") -> None:
     server = ThreadingHTTPServer(("127.0.0.1", 0), InstantModel)
-    ports.put(server.server_port)
+    urls.put(f"http://127.0.0.1:{server.server_port}")
     server.serve_forever()
 
 
-def side_by_side(work: Callable[[], Any], baseline: Callable[[], Any], repeats: int) -> tuple[float, float]:
-    """The median seconds of each. They take turns, after one run each to warm up."""
-    times: tuple[list[float], list[float]] = [], []
-    for _ in range(repeats + 1):
-        for function, taken in zip((work, baseline), times, strict=True):
-            start = time.perf_counter()
-            function()
-            taken.append(time.perf_counter() - start)
-    return statistics.median(times[0][1:]), statistics.median(times[1][1:])
+def take_reply(messages: list[Any], response: Any) -> bool:
+    """One round of the bare loop, after its request. Gives whether the loop goes on."""
+    msg = response.choices[0].message
+    messages.append(msg)
+    for call in msg.tool_calls or []:
+        result = FUNCTIONS[call.function.name](**json.loads(call.function.arguments))
+        messages.append({"role": "tool", "tool_call_id": call.id, "content": json.dumps(result)})
+    return bool(msg.tool_calls)
 
 
 def bare_loop(client: OpenAI) -> None:
     messages: list[Any] = [QUESTION]
-    while True:
-        msg: Any = client.chat.completions.create(model="m", messages=messages, tools=TOOLS).choices[0].message
-        messages.append(msg)
-        if not msg.tool_calls:
-            return
-        for call in msg.tool_calls:
-            result = FUNCTIONS[call.function.name](**json.loads(call.function.arguments))
-            messages.append({"role": "tool", "tool_call_id": call.id, "content": json.dumps(result)})
+    while take_reply(messages, client.chat.completions.create(model="m", messages=messages, tools=TOOLS)):
+        pass
 
 
-async def bare_async_loop(client: AsyncOpenAI) -> None:
-    messages: list[Any] = [QUESTION]
-    while True:
-        response = await client.chat.completions.create(model="m", messages=messages, tools=TOOLS)
-        msg: Any = response.choices[0].message
-        messages.append(msg)
-        if not msg.tool_calls:
-            return
-        for call in msg.tool_calls:
-            result = FUNCTIONS[call.function.name](**json.loads(call.function.arguments))
-            messages.append({"role": "tool", "tool_call_id": call.id, "content": json.dumps(result)})
+def bare_async_loop(client: AsyncOpenAI) -> None:
+    async def loop() -> None:
+        messages: list[Any] = [QUESTION]
+        while take_reply(messages, await client.chat.completions.create(model="m", messages=messages, tools=TOOLS)):
+            pass
+
+    THREAD.submit(EVENTS.run, loop()).result()
 
 
-def course_loop(client: OpenAI, rounds: int) -> None:
-    run_agent(client, "m", [QUESTION], TOOLS, FUNCTIONS, rounds + 1)
+def course_loop(client: OpenAI) -> None:
+    run_agent(client, "m", [QUESTION], TOOLS, FUNCTIONS, max_steps=1000)
 
 
-def loop_times(url: str, rounds: int, kind: str, watched: bool) -> tuple[float, float]:
-    settings: dict[str, Any] = {"base_url": f"{url}/{rounds}", "api_key": "benchmark-key"}
-    client: Any
-    loop: Callable[[], Any]
-    if kind == "async":
-        # A kernel's own event loop is busy running this cell, so the requests get one in another thread.
-        events = asyncio.new_event_loop()
-        thread = ThreadPoolExecutor(1)
-
-        def finish(client: AsyncOpenAI) -> None:
-            thread.submit(events.run_until_complete, bare_async_loop(client)).result()
-
-        client = AsyncOpenAI(**settings)
-        loop = partial(finish, client)
-        bare = partial(finish, AsyncOpenAI(**settings))
-    else:
-        client = OpenAI(**settings) if kind == "plain" else connect("m", max_requests=None, **settings)[0]
-        loop = partial(course_loop, client, rounds)
-        bare = partial(bare_loop, OpenAI(**settings))
-
-    def work() -> None:
-        with watch(client) if watched else nullcontext():
-            loop()
-
-    return side_by_side(work, bare, 41 if rounds < 50 else 21)
+def course_client(**settings: Any) -> OpenAI:
+    return connect("m", max_requests=None, **settings)[0]
 
 
-def run_cells(cells: list[Any]) -> Any:
-    """Each is a notebook's cell, or some source. They run in an empty folder, since a lesson may write a file."""
-    notebook = nbformat.v4.new_notebook()
-    notebook.cells = [nbformat.v4.new_code_cell(cell) if isinstance(cell, str) else cell for cell in cells]
-    with tempfile.TemporaryDirectory() as folder:
-        options: Any = {"resources": {"metadata": {"path": folder}}, "extra_arguments": ["--log-level=ERROR"]}
-        return NotebookClient(notebook, store_widget_state=False, **options).execute()
+# A kind of client -> how to make it and its loop, and then the same for its baseline
+KINDS: dict[str, list[Callable[..., Any]]] = {
+    "course": [course_client, course_loop, OpenAI, bare_loop],
+    "plain": [OpenAI, course_loop, OpenAI, bare_loop],
+    "async": [AsyncOpenAI, bare_async_loop, AsyncOpenAI, bare_async_loop],
+}
 
 
-def code_of(path: Path) -> list[Any]:
-    return [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
+def compare_under_watch(url: str, kind: str, rounds: int) -> None:
+    make, loop, make_bare, bare = KINDS[kind]
+    client = make(base_url=url, api_key=KEY)
+
+    def watched() -> None:
+        with watch(client):
+            loop(client)
+
+    baseline = partial(bare, make_bare(base_url=url, api_key=KEY))
+    compare(f"under watch, {kind} client, {rounds} rounds", watched, baseline, RUNS[rounds], target=2)
 
 
-def kernel_megabytes(path: Path) -> int:
-    cells = run_cells([*code_of(path), "import psutil; psutil.Process().memory_info().rss // 10**6"]).cells
-    return int(cells[-1].outputs[0].data["text/plain"])
+def printed_by(*cells: Any) -> str:
+    """Run the cells in a new kernel, and give the last line that the last one printed."""
+    notebook = new_notebook(cells=list(cells))
+    run(notebook, {"COURSE_MODEL": "practice", "PYTHONPATH": str(ROOT)})
+    return "".join(output.get("text", "") for output in notebook.cells[-1].outputs).strip().split("\n")[-1]
 
 
-def measure(url: str) -> Iterator[Row]:
-    def script(code: str) -> Callable[[], Any]:
-        return lambda: subprocess.run([sys.executable, "-c", code], check=True)
+def code_of(lesson: Lesson) -> list[Any]:
+    return [cell for cell in nbformat.read(lesson.path, 4).cells if cell.cell_type == "code"]
 
-    plain = script("import openai; openai.OpenAI(api_key='x')")
-    yield "import and connect()", *side_by_side(script("import course_lib; course_lib.connect()"), plain, 11), 1.25
-    for rounds in (10, 100):
-        yield f"run_agent, {rounds} rounds", *loop_times(url, rounds, "course", watched=False), 1.2
-    for kind, rounds in product(("course", "plain", "async"), (10, 100)):
-        timing = "from scripts.benchmarks.library import loop_times\n"
-        timing += f"times = loop_times({url!r}, {rounds}, {kind!r}, watched=True)"
-        work, baseline = json.loads(run_cells([timing, "list(times)"]).cells[1].outputs[0].data["text/plain"])
-        yield f"under watch, {kind} client, {rounds} rounds", work, baseline, 2
-    history = [QUESTION]
-    for number in range(5000):
-        history += [asking(number), {"role": "tool", "tool_call_id": f"call_{number}", "content": "18"}]
-    for name, function in {"show": lambda part: show(part)._repr_html_(), "diagnose": diagnose}.items():
-        times = side_by_side(partial(function, history), partial(function, history[:1001]), 11)
-        yield f"{name}, 10,001 against 1,001 messages", *times, 14
-    for path in (lesson.path for lesson in lessons("core")):
-        code = code_of(path)
-        imports = "\n".join(line for line in code[0].source.splitlines() if line.startswith(("import ", "from ")))
-        yield f"Run All, {path.stem}", *side_by_side(partial(run_cells, code), partial(run_cells, [imports]), 5), 2
+
+def python(code: str) -> Callable[[], object]:
+    return partial(subprocess.check_call, [sys.executable, "-c", code])
 
 
 def main() -> None:
-    os.environ.update(COURSE_MODEL="practice", PYTHONPATH=str(ROOT))
-    ports: multiprocessing.Queue[int] = multiprocessing.Queue()
-    server = multiprocessing.Process(target=serve, args=[ports], daemon=True)
-    server.start()
-    print("| Work | Time | Baseline | Ratio | Target |\n|---|--:|--:|--:|--:|")
-    for name, work, baseline, target in measure(f"http://127.0.0.1:{ports.get()}"):
-        verdict = "" if work / baseline <= target else " MISSED"
-        print(
-            (
-                f"| {name} | {work * 1000:,.1f} ms | {baseline * 1000:,.1f} ms | "
-                f"{work / baseline:.2f} | {target}{verdict} |"
-            ),
-            flush=True,
-        )
-    server.terminate()
-    megabytes, lesson = max((kernel_megabytes(path), path.stem) for path in NOTEBOOKS.glob("*.ipynb"))
-    print(f"\nLargest kernel after Run All: {megabytes} MB, in {lesson}")
+    urls: multiprocessing.Queue[str] = multiprocessing.Queue()
+    multiprocessing.Process(target=serve, args=[urls], daemon=True).start()
+    server = urls.get()
+    print(HEADINGS)
+
+    ours = python("import course_lib; course_lib.connect('practice')")
+    compare("import and connect()", ours, python("import openai; openai.OpenAI(api_key='x')"), runs=11, target=1.25)
+
+    for rounds, runs in RUNS.items():
+        settings: Json = {"base_url": f"{server}/{rounds}", "api_key": KEY}
+        ours = partial(course_loop, course_client(**settings))
+        compare(f"run_agent, {rounds} rounds", ours, partial(bare_loop, OpenAI(**settings)), runs, target=1.2)
+
+    for kind, rounds in product(KINDS, RUNS):
+        call = f"compare_under_watch('{server}/{rounds}', '{kind}', {rounds})"
+        print(printed_by(new_code_cell(f"from scripts.benchmarks.library import compare_under_watch\n{call}")))
+
+    long = history(range(5000))
+    for name, read in {"show": lambda part: show(part)._repr_html_(), "diagnose": diagnose}.items():
+        compare(f"{name}, 10,001 against 1,001 messages", partial(read, long), partial(read, long[:1001]), 11, 14)
+
+    for lesson in lessons("core"):
+        code = code_of(lesson)
+        imports = "\n".join(line for line in code[0].source.splitlines() if line.startswith(("import ", "from ")))
+        baseline = partial(printed_by, new_code_cell(imports))
+        compare(f"Run All, {lesson.lesson}", partial(printed_by, *code), baseline, runs=5, target=2)
+
+    weigh = new_code_cell("import psutil; print(psutil.Process().memory_info().rss // 10**6)")
+    megabytes, name = max((int(printed_by(*code_of(lesson), weigh)), lesson.lesson) for lesson in lessons())
+    print(f"\nLargest kernel after Run All: {megabytes} MB, in {name}")
 
 
 if __name__ == "__main__":
