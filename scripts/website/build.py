@@ -1,4 +1,4 @@
-"""Write the course as a static site, with pages to read and lessons to run: python start.py site [FOLDER]"""
+"""Write the course as a static site, to read and to run: python start.py site [FOLDER] [--no-model]"""
 
 import argparse
 import shutil
@@ -12,6 +12,7 @@ from scripts import catalog
 from scripts.authoring.published import published
 from scripts.website.licences import write_licences
 from scripts.website.lite import write_lite
+from scripts.website.model import write_model
 from scripts.website.pages import write_pages
 from scripts.website.sources import ROOT, LessonTexts, course_files
 from scripts.website.tools import install_tools
@@ -50,13 +51,14 @@ def write_course_zip(path: Path, lessons: LessonTexts) -> None:
             archive.writestr(f"{path.stem}/notebooks/{name}", text)
 
 
-def build(folder: Path) -> None:
+def build(folder: Path, with_weights: bool = True) -> None:
     earlier_build(folder)  # a refusal should come before the slow part
     # Every part of the site is made from these, so nothing that a teacher solved goes out.
     lessons = {lesson.path.name: published(lesson.path) for lesson in catalog.lessons()}
     install_tools()
     with tempfile.TemporaryDirectory() as temporary, ThreadPoolExecutor() as background:
         new = Path(temporary, "site")
+        write_model(new / "model", with_weights)
         lite = background.submit(write_lite, new / "lite", lessons, Path(temporary, "lite"))
         write_pages(new, lessons, Path(temporary, "pages"))
         write_course_zip(new / "tool-call-loop.zip", lessons)
@@ -69,9 +71,11 @@ def build(folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python start.py site", description="Write the course as a static site.")
     parser.add_argument("folder", nargs="?", type=Path, default=ROOT / "site", help="default: site, in the course")
-    folder = parser.parse_args().folder.resolve()
+    parser.add_argument("--no-model", action="store_true", help="leave out the local model, which takes 390 MB")
+    options = parser.parse_args()
+    folder = options.folder.resolve()
     try:
-        build(folder)
+        build(folder, not options.no_model)
     except OSError as error:
         sys.exit(f"The site was not written: {error}")
     print(f"Wrote the site to {folder}. To look at it, run this and open http://localhost:8000")

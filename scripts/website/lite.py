@@ -40,6 +40,7 @@ def write_lite(target: Path, lessons: LessonTexts, work: Path) -> None:
         f'<meta name="course-lessons" content="{" ".join(names)}">'
         '<link rel="stylesheet" href="../course/lite.css">'
         '<script type="module" src="../course/bar.js"></script>'
+        '<script src="../../model/page.js"></script>'
     )
     for app in APPS:
         add_to_page(target / app / "index.html", load_options, head)

@@ -11,13 +11,15 @@ from pathlib import Path
 
 from scripts.website.sources import ROOT, SITE_FILES
 
-PYODIDE_VERSION = "314.0.8"  # the one that the pinned jupyterlite-pyodide-kernel was made for
+# This Pyodide is the one that the pinned jupyterlite-pyodide-kernel was made for.
+NPM_PACKAGES = ["pyodide@314.0.8", "@wllama/wllama@3.8.1"]
 BROWSER_PLATFORM = ["--platform=pyemscripten_2026_0_wasm32", "--python-version=3.14", "--only-binary=:all:"]
 
 TOOLS = ROOT / "build" / "site-tools"
 PYTHON = TOOLS / "venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 TOOL_PACKAGES = Path(sysconfig.get_path("purelib", "venv", {"base": TOOLS / "venv"}))
 PYODIDE = TOOLS / "node_modules" / "pyodide"
+WLLAMA = TOOLS / "node_modules/@wllama/wllama"
 PACKAGES = TOOLS / "packages"
 KERNEL_WHEELS = TOOLS / "venv/share/jupyter/labextensions/@jupyterlite/pyodide-kernel-extension/static/pypi"
 
@@ -56,5 +58,5 @@ def install_tools() -> None:
             with zipfile.ZipFile(wheel) as archive:
                 archive.extractall(PACKAGES)
     options = ["--no-audit", "--no-save", "--ignore-scripts"]
-    run("Fetching Pyodide", npm, "install", *options, "--prefix", TOOLS, f"pyodide@{PYODIDE_VERSION}")
+    run("Fetching Pyodide and wllama", npm, "install", *options, "--prefix", TOOLS, *NPM_PACKAGES)
     stamp.write_text(fingerprint)

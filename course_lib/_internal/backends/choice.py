@@ -8,6 +8,7 @@ from typing import Any
 
 from ...toolbox import WEATHER_TOOL
 from ..files import replace_file
+from ..notebook import in_browser
 from ..transport import settings
 from ..transport.clients import async_client_for
 from ..transport.settings import OPENAI_URL, is_same_server, key_for, setting
@@ -35,7 +36,7 @@ _SECONDS_TO_REPLY = 120  # a server may have to load its model first
 @dataclass(frozen=True)
 class Choice:
     model: str  # empty: each lesson takes its own default
-    url: str = ""  # empty: one of the course's own two models
+    url: str = ""  # empty: one of the course's own models
     key: str = field(default="", repr=False)
 
 
@@ -43,8 +44,12 @@ async def try_out(choice: Choice) -> Any:
     """The model's reply to one question that needs a tool. Raises what a lesson would meet."""
     if choice.url:
         backend = live_backend(choice.model, choice.url, choice.key)
+    elif not choice.model:
+        backend = practice_backend([])
+    elif in_browser():  # no thread can start there
+        backend = local_backend()
     else:
-        backend = await asyncio.to_thread(local_backend, MODELS[choice.model]) if choice.model else practice_backend([])
+        backend = await asyncio.to_thread(local_backend, MODELS[choice.model])
     async with async_client_for(backend, timeout=_SECONDS_TO_REPLY) as client:
         messages: Any = [{"role": "user", "content": QUESTION}]
         response = await client.chat.completions.create(model=backend.model, messages=messages, tools=[WEATHER_TOOL])

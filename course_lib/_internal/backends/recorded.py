@@ -6,17 +6,16 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import httpx2
-
 from ..json_data import Json, dig, listed
-from ..notebook import in_browser, needs_full_course
+from ..notebook import in_browser
 from ..transport.backend import Backend, Server
-from .local import IF_UNREACHABLE, is_switched_off, point_at_the_server
+from .local import IF_UNREACHABLE, is_switched_off, point_at_the_server, tab
 from .local.errors import LocalModelError
 from .local.model import GRANITE
 from .replay import RECORDED
 
 LABEL = f"recorded model: real replies of {GRANITE.title}, a very small model"
+_NEEDS_LIVE = "This request was not recorded, and the live model"
 
 
 class NotRecorded(LocalModelError):
@@ -24,7 +23,14 @@ class NotRecorded(LocalModelError):
 
 
 def recorded_backend() -> Backend:
-    server = Server("http://127.0.0.1/v1", "", _go_live, IF_UNREACHABLE, name="the local model", cache=_look_up)
+    server = Server(
+        "http://127.0.0.1/v1",
+        prepare=point_at_the_server,
+        if_unreachable=IF_UNREACHABLE,
+        name="the local model",
+        cache=_look_up,
+        in_process=tab.respond if in_browser() else None,
+    )
     return Backend(LABEL, GRANITE.id, server, has_real_tokens=True)
 
 
@@ -36,7 +42,8 @@ def read_recordings(paths: Iterable[Path]) -> dict[str, Json]:
 
 def request_key(url_path: str, request: Any) -> str:
     """Equal for equal requests. A message's empty fields do not count: they depend on how it was made a dict."""
-    if (messages := listed(dig(request, "messages"))) and all(isinstance(message, dict) for message in messages):
+    messages = listed(dig(request, "messages"))
+    if messages and all(isinstance(message, dict) for message in messages):
         request = request | {"messages": list(map(_without_empty_fields, messages))}
     return json.dumps([url_path, request], sort_keys=True)
 
@@ -51,14 +58,14 @@ def _shipped() -> dict[str, Json]:
 
 
 def _look_up(url_path: str, request: Any) -> tuple[int, Any] | None:
-    exchange = _shipped().get(request_key(url_path, request))
-    return (200, exchange["response"]) if exchange else None
-
-
-def _go_live(request: httpx2.Request) -> None:
-    problem = "This request was not recorded, and the live model"
-    if in_browser():
-        raise NotRecorded(needs_full_course(problem))
+    if exchange := _shipped().get(request_key(url_path, request)):
+        return 200, exchange["response"]
     if is_switched_off():
-        raise NotRecorded(f"{problem} is switched off, so undo your change or unset COURSE_LOCAL_MODEL.")
-    point_at_the_server(request)
+        raise NotRecorded(f"{_NEEDS_LIVE} is switched off, so undo your change or unset COURSE_LOCAL_MODEL.")
+    try:
+        # Nobody has asked for the live model by name, so a browser's download waits for a button.
+        if not in_browser() or tab.prepare(offer=f"{_NEEDS_LIVE} can answer it. {tab.ABOUT}"):
+            return None
+    except LocalModelError as error:
+        raise NotRecorded(f"This request was not recorded. {error}") from None
+    raise NotRecorded(f"{_NEEDS_LIVE} was not downloaded, so undo your change, or run it again and press Download.")

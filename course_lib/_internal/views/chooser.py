@@ -10,19 +10,23 @@ import openai
 
 from ..backends import choice as choices
 from ..backends.choice import OLLAMA_URL, PROVIDERS, QUESTION, Choice
-from ..backends.local.model import GRANITE
-from ..backends.local.progress import listener, size_text
+from ..backends.local import tab
+from ..backends.local.model import GRANITE, MODELS, SMOLLM3
+from ..backends.local.progress import listener, needs
 from ..history.messages import Call, calls_of, plain, text_of
 from ..json_data import dig, parse_json
 from ..keys import remember
-from ..notebook import in_browser, needs_full_course
+from ..notebook import in_browser
 from ..transport.advice import SUGGESTED_MODEL
 from ..transport.settings import OPENAI_URL, key_for, setting
 from ..wording import shorten
 from .html import AMBER, BLUE, GREEN, GREY, RED, SMALL, Html, banner, bold, clipped, div, prose, span, spoken
 from .outputs import Live
 
-DEFAULT, LOCAL, OLLAMA, HOSTED = "default", "local", "ollama", "hosted"
+DEFAULT = "default"
+LOCAL = GRANITE.name
+OLLAMA = "ollama"
+HOSTED = "hosted"
 _KINDS = {
     DEFAULT: (
         "Each lesson's default",
@@ -30,21 +34,26 @@ _KINDS = {
     ),
     LOCAL: (
         "The local model",
-        f"{GRANITE.title}, a very small real model, in every lesson. "
-        f"No key, and one download of {size_text(GRANITE.download_size)}.",
+        f"{GRANITE.title}, a very small real model, in every lesson. No key. It needs {needs(GRANITE)}.",
+    ),
+    SMOLLM3.name: (
+        "The larger local model",
+        f"{SMOLLM3.title}, which is slower and makes fewer mistakes. No key. It needs {needs(SMOLLM3)}.",
     ),
     OLLAMA: ("Your own Ollama", "Type the name of a model that you have pulled, and that supports tools."),
     HOSTED: ("A hosted provider", "It needs an API key, and its requests may cost money."),
 }
+if in_browser():
+    _KINDS = {
+        DEFAULT: _KINDS[DEFAULT],
+        LOCAL: ("The local model", f"{tab.ABOUT} It is a very small real model, and needs no key."),
+    }
 _ON_BINDER = "A key is not safe on a public Binder, so none is asked for here. Run the course on your own machine."
 
 
 def choose_model() -> None:
     """Pick the model that `connect()` gives. It is tried with one request, and saved in `.env` if that works."""
-    if in_browser():
-        print(needs_full_course("A live model"))
-    else:
-        _Chooser()
+    _Chooser()
 
 
 class _Chooser:
@@ -54,7 +63,8 @@ class _Chooser:
         self._live = live = Live("loop-chooser")
         self._typed_key = ""
         self._work: asyncio.Task[None] | None = None
-        self._outcome, self._news = Html(""), ""
+        self._outcome = Html("")
+        self._news = ""
         self._kind = widgets.Dropdown(description="Use", options=[(name, kind) for kind, (name, _) in _KINDS.items()])
         self._provider = widgets.Dropdown(description="Provider", options=list(PROVIDERS))
         self._address = widgets.Text(description="Address")
@@ -71,9 +81,12 @@ class _Chooser:
         live.keep(div("", *rows), "To choose one")
 
     def _show_the_setting(self) -> None:
-        model, url = setting("COURSE_MODEL"), setting("OPENAI_BASE_URL").rstrip("/")
-        if model.lower() in ("", "practice") or (model.lower() in ("recorded", LOCAL) and not url):
-            self._kind.value = LOCAL if model.lower() == LOCAL else DEFAULT
+        model = setting("COURSE_MODEL")
+        url = setting("OPENAI_BASE_URL").rstrip("/")
+        name = model.lower()
+        is_ours = name in ("", "practice") or (name in ("recorded", *MODELS) and not url)
+        if is_ours or in_browser():
+            self._kind.value = name if name in MODELS and name in _KINDS else DEFAULT
             return self._on_change()
         self._kind.value = OLLAMA if ":11434" in url else HOSTED
         self._address.value = url = url or OPENAI_URL
@@ -105,18 +118,20 @@ class _Chooser:
         """The work is a task of the kernel's event loop, so a click on Stop can cancel it at once."""
         if not self._work:  # a second click would be a second request
             self._work = asyncio.create_task(self._try_and_save())
-            self._say(BLUE, "Asking…", "")
+            self._say(BLUE, "Asking…", "The box in the page's corner shows each step." if in_browser() else "")
 
     def _on_stop(self) -> None:
         if self._work:
             self._work.cancel()
             self._work = None
-            self._say(GREY, "Stopped.", "What was downloaded is kept." if self._kind.value == LOCAL else "")
+            self._say(GREY, "Stopped.", "What was downloaded is kept." if self._kind.value in MODELS else "")
 
     async def _try_and_save(self) -> None:
         listener.set(self._progress_listener())
         try:
             choice = self._choice()
+            if in_browser() and choice.model and not tab.prepare(offer=tab.ABOUT):
+                return self._say(GREY, "Nothing was downloaded.", "")
             reply = plain(await choices.try_out(choice))
             self._report(reply, os.path.relpath(choices.save(choice)))
         except (openai.OpenAIError, OSError, ValueError) as error:
@@ -141,7 +156,8 @@ class _Chooser:
         kind = self._kind.value
         if kind not in (OLLAMA, HOSTED):
             return Choice("" if kind == DEFAULT else kind)
-        url, name = self._address.value.strip().rstrip("/"), self._name.value.strip()
+        url = self._address.value.strip().rstrip("/")
+        name = self._name.value.strip()
         if not url:
             raise ValueError("Type the server's address, which usually ends in /v1.")
         if not name or name.lower() == "practice":
@@ -170,7 +186,8 @@ class _Chooser:
         self._tell(banner(colour, title, *lines), f"{title} {words}")
 
     def _tell(self, outcome: Html, news: str) -> None:
-        self._outcome, self._news = outcome, news
+        self._outcome = outcome
+        self._news = news
         self._draw()
 
     def _draw(self) -> None:
@@ -178,15 +195,18 @@ class _Chooser:
         name, words = _KINDS[kind]
         form = [self._address, self._name]
         fields = {OLLAMA: form, HOSTED: [self._provider, *form, self._key]}.get(kind, [])
-        buttons = [self._try, self._stop] if self._work else [self._try]
+        controls = [*fields, self._try]
+        if self._work and not in_browser():  # there, the page has the Stop button
+            controls.append(self._stop)
         if kind == HOSTED and any(re.fullmatch("BINDER_.*(URL|HOST)", name) for name in os.environ):
-            words, fields, buttons = _ON_BINDER, [], []
+            words = _ON_BINDER
+            controls = []
         for control in (self._kind, self._provider):
             control.disabled = bool(self._work)
         model = clipped(setting("COURSE_MODEL"), 80)
         in_use = div(SMALL, prose(f"The setting is now `{model}`." if model else "No model has been chosen yet."))
         self._live.draw(div("", bold(f"{name}. "), words), self._outcome or in_use, spoken(self._news or words))
-        self._live.offer(self._kind, *fields, *buttons)
+        self._live.offer(self._kind, *controls)
 
 
 def _can_be_run(call: Call) -> bool:

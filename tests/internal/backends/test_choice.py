@@ -11,8 +11,9 @@ from support import asks, completion, loopback, says
 from course_lib import connect
 from course_lib._internal.backends.choice import Choice, save
 from course_lib._internal.backends.local.progress import say
+from course_lib._internal.backends.practice import practice_backend
 from course_lib._internal.transport.settings import OPENAI_URL, key_for, setting
-from course_lib._internal.views.chooser import DEFAULT, HOSTED, LOCAL, OLLAMA, _Chooser, choose_model
+from course_lib._internal.views.chooser import DEFAULT, HOSTED, LOCAL, OLLAMA, _Chooser
 from scripts.scoring.models import is_right
 from scripts.scoring.questions import QUESTIONS, TOOLS, Containing
 
@@ -168,7 +169,7 @@ def test_stop_does_not_wait_for_a_hung_server_and_its_late_reply_saves_nothing(e
 def test_stop_ends_a_download_at_its_next_report(env_file, monkeypatch):
     begun, stopped, steps = threading.Event(), threading.Event(), []
 
-    def download():
+    def download(_model):
         for step in range(2):
             say(f"Step {step}")
             steps.append(step)
@@ -206,11 +207,26 @@ def test_the_form_reopens_on_the_saved_choice(choice, kind, provider):
     assert chooser._key.value == ""
 
 
-def test_in_a_browser_tab_there_is_one_sentence_and_no_form(monkeypatch, capsys):
-    monkeypatch.setattr("course_lib._internal.views.chooser.in_browser", lambda: True)
-    choose_model()
-    (line,) = capsys.readouterr().out.splitlines()
-    assert "cannot run in a browser tab" in line
+def test_the_larger_model_gives_its_sizes_and_is_fetched_only_by_the_button(env_file, monkeypatch):
+    fetched = []
+
+    def download(model):
+        fetched.append(model.name)
+        return practice_backend([])
+
+    async def press(chooser):
+        chooser._try.click()
+        await chooser._work
+
+    monkeypatch.setattr("course_lib._internal.backends.choice.local_backend", download)
+    chooser = _Chooser()
+    chooser._kind.value = "local-large"
+    assert "6.2 GB to download, 3.3 GB of disk to keep, and 4.0 GB of memory" in chooser._live._picture.value
+    assert fetched == []
+    asyncio.run(press(chooser))
+    assert env_file.read_text() == "COURSE_MODEL=local-large\n"
+    assert _Chooser()._kind.value == "local-large"
+    assert fetched == ["local-large"]
 
 
 def test_another_projects_file_above_the_course_is_left_alone(env_file, tmp_path):

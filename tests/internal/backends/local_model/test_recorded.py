@@ -2,7 +2,6 @@
 
 import asyncio
 import socket
-import sys
 import threading
 
 import pytest
@@ -44,14 +43,6 @@ def test_any_other_request_is_not_recorded(saved, change):
         NotRecorded, match=r"^This request was not recorded, and the live model is switched off[^.]*\.$"
     ):
         connect("recorded")[0].chat.completions.create(**saved["request"] | change)
-
-
-def test_in_a_browser_tab_the_sentence_points_to_the_full_course(saved, monkeypatch):
-    client, model = connect("recorded")
-    client.chat.completions.create(**saved["request"])  # loads the modules that ask for the platform
-    monkeypatch.setattr(sys, "platform", "emscripten")
-    with pytest.raises(NotRecorded, match=r"browser tab.*install the full course"):
-        client.chat.completions.create(model=model, messages=[user("My own")])
 
 
 def test_a_messages_empty_fields_and_the_order_of_keys_do_not_count():
