@@ -11,7 +11,7 @@ from support import ROOT, python
 LAYERS = [
     ["__init__", "__main__", "widgets", "solved", "handout", "grading"],
     ["_lessons"],
-    ["client", "examples", "text_protocol"],
+    ["client", "examples", "real_chain", "text_protocol"],
     ["_internal.grading"],
     ["_internal.checker"],
     ["_internal.views"],
