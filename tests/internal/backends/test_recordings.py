@@ -75,7 +75,9 @@ def test_no_alarm_on_an_accepted_request(exchange):
 @pytest.mark.parametrize("name", FILES)
 def test_a_log_of_its_pairs_has_no_finding_but_for_a_bad_ending(name, tmp_path):
     (tmp_path / "log.jsonl").write_text("\n".join(map(json.dumps, FILES[name])), encoding="utf-8")
-    failure = ["request-failed"] if FILES[name][-1]["status"] >= 400 else []
+    # The program that is named here went on with a rewritten history, which reads as a second conversation.
+    ends_badly = name == "openai-responses-400-reasoning-item" or FILES[name][-1]["status"] >= 400
+    failure = ["request-failed"] if ends_badly else []
     expected = ["reply-cut-off"] if "length" in name else failure
     assert [finding.kind for finding in diagnose(tmp_path / "log.jsonl")] == expected
 
