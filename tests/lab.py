@@ -42,12 +42,24 @@ def wait_for(url, process):
 
 class Lab:
     def __init__(self, page, url, token, root):
-        self.page, self.url, self.token, self.root = page, url, token, root
+        self.page = page
+        self.url = url
+        self.token = token
+        self.root = root
 
     def open(self, name, front_end="lab"):
-        route = {"lab": "lab/tree", "notebook": "notebooks"}[front_end]
-        reset = "&reset" if front_end == "lab" else ""
-        self.page.goto(f"{self.url}/{route}/{name}?token={self.token}{reset}")
+        """Make this the only open notebook. Loading JupyterLab is dear, so a page that has it is used again."""
+        if front_end == "lab" and self.page.url.startswith(f"{self.url}/lab"):
+            self.page.evaluate("[...jupyterapp.shell.widgets('main')].forEach(widget => widget.dispose())")
+            self.command("docmanager:open", path=name)
+            self.wait_for_kernel()
+        else:
+            self.reload(name, front_end)
+
+    def reload(self, name, front_end="lab"):
+        """Open the notebook in a page that is loaded afresh."""
+        route = {"lab": f"lab/tree/{name}?reset&", "notebook": f"notebooks/{name}?"}[front_end]
+        self.page.goto(f"{self.url}/{route}token={self.token}")
         self.wait_for_kernel()
 
     def open_new(self, *sources, front_end="lab"):
@@ -60,7 +72,7 @@ class Lab:
         return name
 
     def wait_for_kernel(self):
-        self.page.wait_for_function(f"{_KERNEL}?.status === 'idle'")
+        self.page.wait_for_function(f"{_KERNEL}?.status === 'idle'", polling=100)
 
     def command(self, name, **arguments):
         self.page.evaluate(
@@ -103,6 +115,14 @@ def button(cell, label):
     return cell.get_by_role("button", name=label)
 
 
+def expect_the_slider_to_follow_the_keys(picture):
+    picture.get_by_role("slider").focus()
+    for key, step in ("Home", 1), ("ArrowRight", 2), ("ArrowUp", 3), ("ArrowLeft", 2), ("ArrowDown", 1):
+        picture.page.keyboard.press(key)
+        expect(picture.get_by_role("status")).to_contain_text(f"step {step} of")
+        expect(picture.get_by_role("slider")).to_be_focused()
+
+
 def press(cell, *labels):
     for label in labels:
         button(cell, label).click()
@@ -114,12 +134,14 @@ def jupyterlab(root, home):
     settings = {
         "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
         "docmanager-extension/plugin": {"autosave": False},
+        "codemirror-extension/plugin": {"defaultConfig": {"cursorBlinkRate": 0}},  # each blink draws the page again
     }
     for name, values in settings.items():
         path = home / "config" / "lab" / "user-settings" / "@jupyterlab" / f"{name}.jupyterlab-settings"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(values))
-    port, token = free_port(), secrets.token_hex(16)
+    port = free_port()
+    token = secrets.token_hex(16)
     env = os.environ | {
         "JUPYTER_CONFIG_DIR": str(home / "config"),
         "JUPYTER_DATA_DIR": str(home / "data"),
@@ -134,7 +156,8 @@ def jupyterlab(root, home):
         try:
             wait_for(url, server)
             with sync_playwright() as playwright:
-                page = playwright.chromium.launch(executable_path=chromium()).new_page(viewport=PROJECTOR)
+                browser = playwright.chromium.launch(executable_path=chromium(), args=["--disable-gpu"])
+                page = browser.new_page(viewport=PROJECTOR)
                 page.set_default_timeout(90_000)
                 page.on("dialog", lambda dialog: dialog.accept())
                 yield Lab(page, url, token, root)

@@ -76,14 +76,11 @@ PICTURES = [
     "quiz('review')",
     "progress()",
     "show([{'role': 'tool', 'tool_call_id': 'lost', 'content': 'x' * 3000}])",
+    "held = [{'role': 'user', 'content': 'Weather in Oslo?'}]\n"
+    "try: run_agent(client, MODEL, held, TOOLS, FUNCTIONS, approve=lambda name, arguments: 1 / 0)\n"
+    "except ZeroDivisionError: display(show(held))",
     "try: check('run_agent', lambda client, model, messages, tools, functions: 'Sunny.')\nexcept CheckFailed: pass",
 ]
-
-
-def open_gallery(lab, front_end="lab"):
-    name = lab.open_new(SET_UP, *(widget.source for widget in WIDGETS), *PICTURES, front_end=front_end)
-    lab.command("notebook:run-all-cells")
-    return name
 
 
 def use(lab, widget):

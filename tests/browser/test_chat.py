@@ -83,7 +83,7 @@ def test_each_approval_is_for_one_call_and_no_turn_is_lost_to_an_error_a_stop_or
         lab.page.keyboard.press("ControlOrMeta+s")
     assert "Again" in (lab.root / name).read_text(encoding="utf-8")
 
-    lab.open(name)
+    lab.reload(name)
     say(cell, "Again")
     expect(cell.locator(".loop-live")).to_contain_text("This page was reloaded")
     lab.run("import sqlite3")

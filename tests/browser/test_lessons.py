@@ -1,18 +1,28 @@
 """The lessons' own conventions, where only JupyterLab can vouch for them."""
 
 import pytest
+from lab import button, expect_the_slider_to_follow_the_keys, press
 from playwright.sync_api import expect
 
 pytestmark = pytest.mark.slow
 CELLS = "jupyterapp.shell.currentWidget.content.widgets.map(cell => cell.model.toJSON())"
 
 
-def test_a_picture_shows_in_an_untrusted_notebook(lab):
-    lab.open("03_deep_dive.ipynb")
-    picture = lab.page.get_by_alt_text("The loop's code beside what each part does")
-    picture.scroll_into_view_if_needed()
-    expect(picture).to_have_js_property("naturalWidth", 1520)
-    assert 600 < picture.bounding_box()["width"] <= 760
+def test_shift_enter_leaves_the_first_viewer_in_sight_and_its_buttons_stay_put(lab):
+    lab.open("00_start_here.ipynb")
+    lab.command("application:toggle-presentation-mode")
+    lab.run("connect()")
+    cell = lab.cell("with watch(")
+    cell.locator(".jp-Editor").click()
+    lab.page.keyboard.press("Shift+Enter")
+    expect(button(cell, "Back")).to_be_visible()
+    expect(cell.locator(".loop-live")).to_be_in_viewport(ratio=0.99)
+    place = button(cell, "Back").bounding_box()
+    for step in range(5, 0, -1):
+        press(cell, "Back")
+        expect(cell.get_by_role("status")).to_contain_text(f"step {step} of 6")
+        assert button(cell, "Back").bounding_box() == pytest.approx(place, abs=2)
+    expect_the_slider_to_follow_the_keys(cell)
 
 
 def test_the_review_takes_a_name_keeps_its_quiz_closed_and_runs_past_its_error(lab):

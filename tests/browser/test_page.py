@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from lab import button, cards, press
+from lab import button, cards, expect_the_slider_to_follow_the_keys, press
 from playwright.sync_api import expect
 from support import asks, completion, result, user
 
@@ -35,6 +35,7 @@ def test_the_page_shows_the_slow_call_and_the_wrong_message_on_a_phone_with_no_r
     press(page, "wrong-call-id at messages[4]")
     expect(cards(page).get_by_text("This result has the id")).to_be_in_viewport()
     expect(button(page, "Back")).to_be_in_viewport(ratio=1)
+    expect_the_slider_to_follow_the_keys(page.locator(".loop-run"))
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     assert requests == [path.as_uri()]
     page.close()

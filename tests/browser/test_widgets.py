@@ -80,10 +80,15 @@ def test_playing_the_app_restarts_the_budget_on_each_click(lab):
     expect(cell.locator(".loop-live")).to_contain_text("did not have response messages")
 
 
-def test_a_passed_exercise_shows_in_the_progress_once_it_is_saved(lab):
+def test_an_untrusted_lesson_shows_its_picture_and_a_saved_pass_shows_in_the_progress(lab):
     (lab.root / "returning").mkdir()
     shutil.copy(lab.root / "03_deep_dive.ipynb", lab.root / "returning")
     lab.open("returning/03_deep_dive.ipynb")
+    picture = lab.page.get_by_alt_text("The loop's code beside what each part does")
+    picture.scroll_into_view_if_needed()
+    expect(picture).to_have_js_property("naturalWidth", 1520)
+    assert 600 < picture.bounding_box()["width"] <= 760
+
     lab.run("connect()")
     lab.run("def run_agent", EXERCISES["run_agent"].solution)
     lab.run('check("run_agent"')
