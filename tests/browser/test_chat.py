@@ -72,6 +72,8 @@ def test_each_approval_is_for_one_call_and_no_turn_is_lost_to_an_error_a_stop_or
     answer(cell, "Oslo", "Refuse")
     expect(question).to_contain_text("Lima")
     expect(button(cell, "Refuse")).to_be_enabled()
+    hidden_below = "box => box.scrollHeight - box.scrollTop - box.clientHeight"
+    assert cell.locator(".loop-items:visible").last.evaluate(hidden_below) < 2
     button(cell, "Refuse").press("Enter")
     expect(cell.locator(".loop-still .loop-card")).to_have_count(10)
     expect_visits(cell, ["Oslo"])

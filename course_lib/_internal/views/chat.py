@@ -61,7 +61,7 @@ def _line_html(line: Line) -> Html:
     if line.kind == "note":
         return div(f"{SMALL}margin:6px 0", prose(line.text))
     colour, verdict = (html.GREEN, "✓ You approved") if line.kind == "approved" else (RED, "✗ You refused")
-    return div("margin:6px 0", html.chip(colour, f"{verdict} {shorten(line.text)}"))
+    return div("margin:6px 0", html.chip(colour, f"{verdict} {shorten(line.text, 200)}"))
 
 
 def _news(state: ChatState) -> str:

@@ -5,7 +5,7 @@ root.dataset.isWired = true;
 const CONTROLS = "button, input, select, [role=slider]";
 const announcer = root.querySelector(".loop-announcer");
 const all = (selector) => [...root.querySelectorAll(selector)];
-const placed = new WeakSet();
+const placed = new WeakMap();
 let focused = null;
 let controls = 0;
 let picture = null;
@@ -24,8 +24,9 @@ function announce() {
 }
 
 function showTheNewest() {
-  for (const box of all(".loop-items").filter((box) => box.clientHeight && !placed.has(box))) {
-    placed.add(box);
+  const questions = all(".loop-question").length; // a question makes the boxes shorter, which hides their ends
+  for (const box of all(".loop-items").filter((box) => box.clientHeight && placed.get(box) !== questions)) {
+    placed.set(box, questions);
     Object.assign(box, { tabIndex: 0, role: "group", ariaLabel: "Messages", scrollTop: box.scrollHeight });
   }
 }
@@ -46,10 +47,12 @@ function holdHeight() {
 
 // Shift+Enter scrolls to the next cell, which can leave half of the widget out of sight.
 function comeIntoView() {
-  const [nowControls, drawn] = [all(CONTROLS).length, all(".loop-view")[0]];
+  const nowControls = all(CONTROLS).length;
+  const drawn = all(".loop-view")[0];
   const hasChanged = drawn !== picture || nowControls !== controls;
   const isDue = nowControls && (!controls || (hasChanged && isInUse));
-  [controls, picture] = [nowControls, drawn];
+  controls = nowControls;
+  picture = drawn;
   if (!isDue) return;
   const watcher = new IntersectionObserver(([seen]) => {
     watcher.disconnect();

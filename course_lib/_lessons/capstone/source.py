@@ -19,7 +19,7 @@ from ..._internal.notebook import kernel_shell
 
 _DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 _IMPORTS = ast.Import | ast.ImportFrom
-_HOLDERS = dict | list | tuple | partial | CellType
+_HOLDERS = (dict, list, tuple, partial, CellType)
 _MUTATORS = set("append extend insert remove pop clear sort reverse update setdefault add discard".split())
 
 

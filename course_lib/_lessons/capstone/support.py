@@ -198,7 +198,7 @@ def _ends_early(event: str, error: type[BaseException], rest: list[Any], visit: 
 
 
 def _trims(visit: _Visit) -> None:
-    earlier = [globals_of(visit.answer).get("SYSTEM"), *joined(past_turns(visit.random, TURNS + 4))]
+    earlier: list[Any] = [globals_of(visit.answer).get("SYSTEM"), *joined(past_turns(visit.random, TURNS + 4))]
     visit.path.write_text(json.dumps(earlier), encoding="utf-8")
     visit.ask("And what about my newest order?")
     sent = visit.turns[0].history
