@@ -24,14 +24,15 @@ WALK = """() => {
         const [slide, number] = [slides[at], at];
         const state = () => [at, stepsOf(slide).filter(isShown).length].join();
         const scrolls = (part) => part.scrollHeight > part.clientHeight + 1 || part.scrollWidth > part.clientWidth + 1;
-        const parts = [slide, ...slide.querySelectorAll("*")].filter((part) => part.checkVisibility());
-        const now = {
+        const describe = () => ({
             text: slide.innerText,
             size: parseFloat(slide.style.fontSize),
-            scrolls: parts.some((part) => getComputedStyle(part).overflow !== "visible" && scrolls(part)),
-            isWhole: stepsOf(slide).every(isShown) && [...slide.querySelectorAll("img")].every((i) => i.naturalWidth),
+            scrolls: [slide, ...slide.querySelectorAll("*")].some(
+                (part) => scrolls(part) && part.checkVisibility() && getComputedStyle(part).overflow !== "visible"),
+            isWhole: [...slide.querySelectorAll("img")].every((image) => image.naturalWidth),
             hasCode: Boolean(slide.querySelector(".highlight")),
-        };
+        });
+        const now = stepsOf(slide).every(isShown) ? describe() : {isWhole: false};
         const before = state();
         dispatchEvent(new KeyboardEvent("keydown", {key: "PageDown"}));
         if (state() === before) return [...seen, now];
@@ -73,6 +74,7 @@ def test_one_key_shows_a_core_lesson_in_slides_that_suit_a_room(page, tmp_path, 
     assert len(slides) == page.locator("main > section").count()
     for slide in slides:
         assert slide["isWhole"] and not slide["scrolls"] and slide["size"] >= 16 and slide["text"].strip(), slide
+        assert "saved picture" not in slide["text"], slide
         assert slide["hasCode"] or "Predict:" not in slide["text"], slide
         assert not re.search(
             r"(?i)\brun (the|this|these|that)\b[^.]*\bcells?\b|Shift\+Enter|No request was", slide["text"]
@@ -81,12 +83,19 @@ def test_one_key_shows_a_core_lesson_in_slides_that_suit_a_room(page, tmp_path, 
 
 
 @pytest.mark.slow
-def test_a_long_run_goes_on_to_further_slides_and_loses_no_message(page, tmp_path):
+def test_a_long_run_grows_a_step_at_a_time_and_goes_on_to_further_slides(page, tmp_path):
     client, model = scripted([*([("get_weather", {"city": f"City {number}"})] for number in range(8)), "Done."])
     with watch(client) as run:
         run_agent(client, model, [user()], TOOLS, FUNCTIONS)
     picture = new_output("display_data", data={"text/html": show(run)._repr_html_()})
-    slides = opened(page, tmp_path, new_notebook(cells=[new_code_cell("run", outputs=[picture])])).evaluate(WALK)
+    opened(page, tmp_path, new_notebook(cells=[new_code_cell("run", outputs=[picture])]))
+    while not page.locator("section.current .loop-card").count():
+        page.keyboard.press("Space")
+    for shown in (1, 2, 3):
+        assert page.locator("section.current .loop-card:visible").count() == shown
+        page.keyboard.press("Space")
+    page.keyboard.press("Home")
+    slides = page.evaluate(WALK)
     assert all(slide["size"] >= 16 and not slide["scrolls"] for slide in slides)
     assert page.locator(".loop-card").count() == 18
 
@@ -123,16 +132,3 @@ def test_a_prediction_and_its_explanation_wait_for_the_key(page, tmp_path):
         assert text in page.locator("section.current").inner_text()
     page.keyboard.press("ArrowLeft")
     assert "Two and two." in page.locator("section.current").inner_text()
-
-
-@pytest.mark.slow
-def test_a_run_grows_a_step_at_a_time(page, tmp_path):
-    opened(page, tmp_path, nbformat.read(CORE[0], 4))
-    while not page.locator("section.current .loop-card").count():
-        page.keyboard.press("Space")
-    shown = []
-    for _ in range(4):
-        shown.append(page.locator("section.current .loop-card:visible").count())
-        assert "saved picture" not in page.locator("section.current").inner_text()
-        page.keyboard.press("Space")
-    assert shown == [1, 2, 3, 4]

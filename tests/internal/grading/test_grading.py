@@ -4,8 +4,8 @@ import json
 import os
 
 import pytest
-from hand_in_kit import EXERCISE_NAMES, cell, edited, grade, notebook, solved, write, zipped
-from support import NOTEBOOKS, ROOT, python
+from hand_in_kit import EXERCISE_NAMES, cell, edited, grade, marked, notebook, solved, write, zipped
+from support import NOTEBOOKS, ROOT
 
 from course_lib import solved as solved_command
 
@@ -15,15 +15,23 @@ def scores(rows):
 
 
 @pytest.mark.slow
-def test_lessons_that_start_a_process_or_write_files_pass_and_leave_nothing_behind(tmp_path):
-    lessons = ["14_mcp", "16_capstone"]
-    trap = b"raise SystemExit('pytest ran a file that was handed in')"
-    files = {f"{lesson}.ipynb": solved(lesson) for lesson in lessons} | {"conftest.py": trap, "test_mine.py": trap}
-    done, rows = grade(write(tmp_path / "in", files), cwd=tmp_path)
-    assert done.returncode == 0, done.stdout + done.stderr
-    full_marks = {f"{lesson}.ipynb": "{0}/{0}".format(len(EXERCISE_NAMES[lesson])) for lesson in lessons}
-    assert scores(rows) == full_marks | {"conftest.py": "/", "test_mine.py": "/"}
-    assert sorted(os.listdir(tmp_path / "in")) == list(rows)
+def test_lessons_that_start_a_process_or_write_files_pass_and_leave_nothing_behind(tmp_path, monkeypatch):
+    """The lessons' own tests run their other cells, and an error in one of those would cost no point."""
+    needed = ("check(", "%%writefile", "import check", "SAFE =", "SYSTEM =", "def close_turn")
+    cells = [
+        one
+        for lesson in ("14_mcp", "16_capstone")
+        for one in solved(lesson)["cells"]
+        if "exercise" in one["metadata"] or any(words in "".join(one["source"]) for words in needed)
+    ]
+    session = """# process
+program = StdioServerParameters(command=sys.executable, args=[".shop_server.py"])
+async with Client(stdio_client(program, errlog=None)) as session:
+    assert (await session.list_tools()).tools"""
+    monkeypatch.chdir(write(tmp_path, {"a.ipynb": notebook(*cells, cell(session, "graded"))}))
+    row = marked(tmp_path)
+    assert row.earned == dict.fromkeys([*EXERCISE_NAMES["14_mcp"], *EXERCISE_NAMES["16_capstone"], "process"], 1), row
+    assert os.listdir(tmp_path) == ["a.ipynb"]
 
 
 def test_solving_writes_every_lesson_and_overwrites_nothing(tmp_path, monkeypatch, capsys):
@@ -55,6 +63,7 @@ def test_a_moodle_download_as_it_comes(tmp_path):
         folder("Di") + "05_review.ipynb": b'{"cells": [',
     }
     write(tmp_path, {"Week 5 [all].zip": zipped(files)})
+    write(tmp_path, {"conftest.py": b"raise SystemExit('pytest ran a file that was handed in')"})
     done, rows = grade("Week 5 [all].zip", "--lesson=05_review", cwd=tmp_path)
     people = {row["name"]: row for row in rows.values()}
     assert scores(people) == {
@@ -88,19 +97,16 @@ def test_a_moodle_download_as_it_comes(tmp_path):
         (["in", "--lesson=05_review"], "need --graded"),
     ],
 )
-def test_a_mistake_in_the_command_is_named_before_any_work(tmp_path, monkeypatch, capsys, arguments, words):
+def test_a_mistake_in_the_command_is_named_before_any_work(tmp_path, run_pytest, capsys, arguments, words):
     write(tmp_path, {"marks.csv": b"mine", "in/.DS_Store": b""})
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
-    assert pytest.main([*arguments, "-p", "course_lib.grading", "--capture=no"]) == pytest.ExitCode.USAGE_ERROR
+    assert run_pytest(*arguments) == pytest.ExitCode.USAGE_ERROR
     assert words in capsys.readouterr().err
     assert (tmp_path / "marks.csv").read_text() == "mine"
 
 
 @pytest.mark.slow
-def test_a_run_that_stops_early_writes_no_partial_gradebook(tmp_path):
-    slow = notebook(cell("import time; time.sleep(300)", "graded"))
-    write(tmp_path, {"a.ipynb": b"", "b.ipynb": slow})
-    done = python("-m", "pytest", "--graded", "-x", "--gradebook=marks.csv", "--nbval-cell-timeout=400", cwd=tmp_path)
-    assert "no gradebook was written" in done.stdout
+def test_a_run_that_stops_early_writes_no_partial_gradebook(tmp_path, run_pytest, capsys, bare_kernel):
+    write(tmp_path, {"a.ipynb": b"", "b.ipynb": notebook(cell("import time; time.sleep(300)", "graded"))})
+    run_pytest("--graded", "-x", "--gradebook=marks.csv")
+    assert "no gradebook was written" in capsys.readouterr().out
     assert not (tmp_path / "marks.csv").exists()

@@ -65,7 +65,7 @@ def test_the_worked_master_goes_out_with_a_list_of_what_was_taken_out(command, c
 
 
 @pytest.mark.slow
-def test_a_copy_that_earns_a_point_is_not_written(command, tmp_path):
+def test_a_copy_that_earns_a_point_is_not_written(command, tmp_path, bare_kernel):
     write(tmp_path, {"mine.py": b"def double(n): return 2 * n"})
     with pytest.raises(SystemExit, match=r"untouched copy passes twice, in cell 2.*BEGIN SOLUTION.*Move any module"):
         command(notebook(cell("from mine import double"), cell("# twice\nassert double(2) == 4", "graded")))
@@ -73,7 +73,7 @@ def test_a_copy_that_earns_a_point_is_not_written(command, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_copy_that_needs_a_cell_that_was_left_out_is_not_written(command, tmp_path):
+def test_a_copy_that_needs_a_cell_that_was_left_out_is_not_written(command, tmp_path, bare_kernel):
     with pytest.raises(SystemExit, match=r"Cell 3 needs `check` from cell 1, .* `for-students`"):
         command(notebook(cell("from course_lib import check"), cell("interview_loop = 1"), cell(CHECK)))
     assert not (tmp_path / "out").exists()

@@ -99,17 +99,19 @@ def test_a_test_that_does_not_finish_cleanly_fails(row):
     assert "NotRecorded" in row.marks["recorded"].explanation
 
 
-def test_a_cell_that_hangs_or_ends_the_kernel_costs_nothing_and_is_noted(tmp_path, monkeypatch):
+def test_a_cell_that_hangs_or_ends_the_kernel_costs_nothing_and_is_noted(tmp_path, monkeypatch, bare_kernel):
     monkeypatch.setattr(marking, "_MOST_RESTARTS", 1)
-    monkeypatch.setattr(kernel, "_SET_UP", "pass")  # it imports much, and these cells need none of it
+    monkeypatch.setattr(kernel, "_SECONDS_TO_STOP", 3)
     unstoppable = "import time\nwhile True:\n    try: time.sleep(60)\n    except BaseException: pass"
     tests = {
         "right": "assert answer == 42",
         "swallowed": "import time\ntry: time.sleep(60)\nexcept BaseException: pass",
         "fatal": "import os; os._exit(0)",
     }
-    work = notebook(*map(cell, [unstoppable, "answer = 42", "while True: print('again')"]), *graded(tests))
-    row = marked(write(tmp_path, {"a.ipynb": work}), seconds_a_cell=2)
+    work = notebook(
+        *map(cell, [unstoppable, "answer = 42", "import time\nwhile True: print(time.sleep(0.01))"]), *graded(tests)
+    )
+    row = marked(write(tmp_path, {"a.ipynb": work}), seconds_a_cell=1.5)
     assert [mark.status for mark in row.marks.values()] == ["passed", "failed", "failed"]
     assert [note.split()[1] for note in row.notes] == ["1", "3"]
     assert "ended the kernel" in row.notes[0]

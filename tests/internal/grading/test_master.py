@@ -10,12 +10,12 @@ from hand_in_kit import (
     cell,
     edited,
     find,
-    grade,
     handout_in,
     marked,
     master_in,
     nbgrader,
     notebook,
+    rows_of,
     solution,
     solved,
     write,
@@ -35,7 +35,7 @@ def assignment_in(folder, data, name="master.ipynb"):
 
 
 @pytest.mark.slow
-def test_the_worked_master_from_handout_to_gradebook(tmp_path):
+def test_the_worked_master_from_handout_to_gradebook(tmp_path, run_pytest, capsys, bare_kernel):
     copy = handout_in(tmp_path, HOMEWORK, "homework.ipynb")
     answers = {key: "".join(find(HOMEWORK, key)["source"]) for key in ("count-answer", "budget-answer")}
     right = edited(copy, **answers, **{"student-name": "Zoë", "written-answer": "Or it is refused."})
@@ -48,18 +48,22 @@ def test_the_worked_master_from_handout_to_gradebook(tmp_path):
     files = {"right": right, "tampered": edited(copy, **flawed, **{"count-test": "pass", "budget-test": None})}
     mended = HOMEWORK | {"cells": [*HOMEWORK["cells"], cell("# typo\ncount_cals", "graded")]}
     write(tmp_path, {"mended.ipynb": mended})
-    done, rows = grade(write(tmp_path / "in", files | {"a lesson": solved()}), "--lesson=mended.ipynb", cwd=tmp_path)
+    trap = b"raise SystemExit('pytest ran a file that was handed in')"
+    write(tmp_path / "in", files | {"a lesson": solved(), "test_mine.py": trap})
+    run_pytest("--graded", "in", "--lesson=mended.ipynb", "--gradebook=marks.csv")
+    rows = rows_of(tmp_path / "marks.csv")
     assert {file: row["count_calls"] + row["loop"] + row["budget"] + row["typo"] for file, row in rows.items()} == {
-        "right": "1110", "tampered": "0100", "a lesson": "0000"
+        "right": "1110", "tampered": "0100", "a lesson": "0000", "test_mine.py": ""
     }  # fmt: skip
     assert [rows["right"][key] for key in ("name", "lesson", "written_1")] == ["Zoë", "mended", "Or it is refused."]
     assert "The budget counts calls, across rounds." in rows["tampered"]["note"]
     assert "This is 05_review" in rows["a lesson"]["note"]
-    assert done.stdout.count("the master fails") == done.stdout.count("the master fails typo.") == 1
+    printed = capsys.readouterr().out
+    assert printed.count("the master fails") == printed.count("the master fails typo.") == 1
 
 
 @pytest.mark.slow
-def test_an_nbgrader_master_gives_its_points_and_the_teachers_files_win(tmp_path):
+def test_an_nbgrader_master_gives_its_points_and_the_teachers_files_win(tmp_path, bare_kernel):
     master = notebook(
         nbgrader("import json\nCASES = json.load(open('cases.json'))", "set-up", locked=True),
         nbgrader("def double(n): return 2 * n", "double", solution=True),
