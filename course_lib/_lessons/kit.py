@@ -12,14 +12,12 @@ from .._internal.checker.approval import judge_gate
 from .._internal.checker.attempt import Outcome, attempt
 from .._internal.checker.compiled import globals_of, is_untouched
 from .._internal.checker.exercise import Exercise, Situation, Wrong, varied
-from .._internal.checker.loops import Drawn, judge_loop, loop_situations
-from .._internal.checker.requests import judge_requests
-from .._internal.checker.results import cause_of_crash, is_empty_result, judge_results, named
+from .._internal.checker.loops import judge_loop, loop_situations
+from .._internal.checker.results import cause_of_crash, is_empty_result, judge_history, judge_results
 from .._internal.checker.script import MODEL, MOST_REQUESTS, Script, as_reply
-from .._internal.checker.stopping import judge_the_raise, stop_situations
+from .._internal.checker.stopping import stop_situations
 from .._internal.checker.tools import MARK, Toolkit, mark_of
 from .._internal.checker.trial import LOOP_PARAMETERS, Conversation, Trial
-from .._internal.history.diagnosis import faults_in
 from .._internal.history.messages import Call, calls_of, gist, plain, text_of
 from .._internal.history.run import ReplayError, Run
 from .._internal.history.wire import reply_of

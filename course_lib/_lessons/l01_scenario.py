@@ -2,14 +2,12 @@
 
 import json
 import re
-from collections.abc import Callable
 from functools import partial
-from random import Random
 from typing import Any
 
 from ..examples import written_reply
-from .kit import Exercise, Json, Wrong, attempt, dig, listed, plain, refusal_for, shorten, varied
-from .travel import CITIES, ask, with_id
+from .kit import Exercise, Json, Wrong, attempt, dig, listed, plain, refusal_for, shorten
+from .travel import ask, with_ids
 
 _TYPES = {"city": "string", "nights": "integer"}
 
@@ -50,10 +48,8 @@ def _slip_in(tool: Json) -> str:
     if parameters is not None and dig(parameters, "type") != "object":
         return '`parameters` describes one object that holds the arguments: `{"type": "object", "properties": {...}}`.'
     for name, schema in properties.items() if isinstance(properties, dict) else ():
-        if name == "required":
-            return (
-                "`required` is inside `properties`, where it reads as one more parameter. It goes beside `properties`."
-            )
+        if name == "required" or dig(schema, "required") is not None:
+            return "`required` is inside `properties`. It is a list of names, and it goes beside `properties`."
         if not isinstance(schema, dict):
             return f'Each parameter gets a dict of its own: `"{name}": {{"type": "{_TYPES.get(name, "string")}"}}`.'
         if isinstance(schema.get("type"), type) or schema.get("type") in ("str", "int", "text"):
@@ -61,8 +57,6 @@ def _slip_in(tool: Json) -> str:
                 f"The API would refuse this tool, for the type of `{name}`. "
                 'Types are JSON\'s own and not Python\'s, in quotes: `"string"`, `"integer"`.'
             )
-        if isinstance(schema.get("required"), bool):
-            return "`required` is no setting of one parameter. It is a list of names, beside `properties`."
     return ""
 
 
@@ -72,17 +66,13 @@ def _is_named(tool: Any) -> None:
     description = dig(tool, "function", "description")
     if not isinstance(description, str) or not re.search(r"\w", description.replace("TODO", "")):
         raise Wrong("Add a `description` that says what `find_hotel` does. The model never sees the function itself.")
-    if "weather" in description.lower() and not re.search(
-        r"(?i)hotel|stay|room|night|accommod|lodg|\bnot\b", description
-    ):
-        raise Wrong(
-            "The `description` is still the weather tool's. The model picks a tool by it, so say what this one does."
-        )
+    if "Get the current weather in a city" in description:
+        raise Wrong("The `description` is still the weather tool's. The model picks a tool by it, so write your own.")
 
 
 def _has_parameters(tool: Any) -> None:
     properties = dig(tool, "function", "parameters", "properties")
-    if not isinstance(properties, dict) or set(properties) != {"city", "nights"}:
+    if not isinstance(properties, dict) or set(properties) != set(_TYPES):
         raise Wrong("`properties` needs exactly two keys, `city` and `nights`: the names of the function's parameters.")
     for name, wanted in _TYPES.items():
         if dig(properties, name, "type") not in (wanted, [wanted]):
@@ -147,9 +137,8 @@ hotel_tool = {
 )
 
 
-def _reads(name: str, draw: Callable[[Random], Json], random: Random, read_call: Any) -> None:
-    expected = draw(random)
-    reply = written_reply(with_id(random, ask(name, **expected)))
+def _reads(name: str, expected: Json, read_call: Any) -> None:
+    reply = written_reply(*with_ids(ask(name, **expected)))
     history = [plain(reply)]
     value = attempt(read_call, (reply.tool_calls or [])[0]).result(history)
     if not isinstance(value, tuple | list) or len(value) != 2:
@@ -171,18 +160,9 @@ def _reads(name: str, draw: Callable[[Random], Json], random: Random, read_call:
         )
 
 
-def _a_city(random: Random) -> Json:
-    return {"city": random.choice(CITIES)}
-
-
-def _a_stay(random: Random) -> Json:
-    return _a_city(random) | {"nights": random.randint(2, 9), "breakfast": True, "wish": "a true inn: small, quiet"}
-
-
-def _a_booking(random: Random) -> Json:
-    guest = {"name": random.choice(["Zoë O'Neil", "Łukasz"]), "age": random.randint(20, 80)}
-    return {"name": "Inn 7", "guests": [guest, guest], "room": "007", "children": 0, "smoking": False, "note": None}
-
+_STAY = {"city": "Nara", "nights": 3, "breakfast": True, "wish": "a true inn: small, quiet"}
+_GUESTS = [{"name": "Zoë O'Neil", "age": 34}] * 2
+_BOOKING = {"name": "Inn 7", "guests": _GUESTS, "room": "007", "children": 0, "smoking": False, "note": None}
 
 READ_CALL = Exercise(
     name="read_call",
@@ -203,14 +183,12 @@ def read_call(call):
     name = ____  # it is inside call.function
     arguments = ____  # this is there too, as a string of JSON that you must parse
     return name, arguments""",
-    situations=varied(
-        {
-            "one argument": partial(_reads, "get_weather", _a_city),
-            "several arguments": partial(_reads, "find_hotel", _a_stay),
-            "no arguments": partial(_reads, "get_time", lambda _: {}),
-            "arguments of every type": partial(_reads, "book_room", _a_booking),
-        }
-    ),
+    situations={
+        "one argument": partial(_reads, "get_weather", {"city": "Kobe"}),
+        "several arguments": partial(_reads, "find_hotel", _STAY),
+        "no arguments": partial(_reads, "get_time", {}),
+        "arguments of every type": partial(_reads, "book_room", _BOOKING),
+    },
 )
 
 EXERCISES = [HOTEL_TOOL, READ_CALL]

@@ -4,9 +4,10 @@ import re
 from typing import Any
 
 from ..examples import UNSEEN_REPLY
-from .kit import Exercise, Wrong, calls_of, dig, faults_in, plain, shorten, text_of
+from .kit import Exercise, Wrong, calls_of, dig, judge_history, plain, shorten, text_of
 
-_FACTS = {"get_weather": ("19", "windy"), "get_location": ("kyoto",)}
+_FACTS = {"get_weather": {"19", "windy"}, "get_location": {"kyoto"}}
+_FACT = re.compile(r"(?<![\d-])19(?!\d)|windy|kyoto")
 
 
 def _history(results: Any) -> list[Any]:
@@ -27,13 +28,7 @@ def _is_accepted(results: Any) -> None:
                 '`{"role": "tool", "tool_call_id": ..., "content": ...}`.'
             )
             raise Wrong(text, history, index)
-    for fault in faults_in(history):
-        words = fault.refusal.message if fault.refusal else ""
-        raise Wrong(f"{fault.finding.problem} {fault.finding.fix}", history, fault.finding.index, server_words=words)
-
-
-def _holds(content: str, fact: str) -> bool:
-    return bool(re.search(rf"(?<![\d-]){fact}(?!\d)", content))
+    judge_history(history)
 
 
 def _holds_the_results(results: Any) -> None:
@@ -41,24 +36,17 @@ def _holds_the_results(results: Any) -> None:
     for call in calls_of(history[1]):
         index = next((at for at, message in enumerate(history) if dig(message, "tool_call_id") == call.id), None)
         content = "" if index is None else text_of(history[index]).lower()
-        if {fact for facts in _FACTS.values() for fact in facts if _holds(content, fact)} != set(_FACTS[call.name]):
-            text = (
-                f"The message that answers `{call.id}` should hold what `{call.name}` "
-                "returns for that call's arguments, and no other result."
-            )
-            raise Wrong(text, history, index)
+        if set(_FACT.findall(content)) != _FACTS[call.name]:
+            text = f"The message that answers `{call.id}` should hold what `{call.name}` returns for that call's"
+            raise Wrong(f"{text} arguments, and no other result.", history, index)
 
 
 def _holds_nothing_else(results: Any) -> None:
     history = _history(results)
     for index, message in enumerate(history[2:], 2):
-        if dig(message, "role") == "assistant":
-            text = "Only the model writes `assistant` messages. Its answer comes when you ask again, so leave this out."
-            raise Wrong(text, history, index)
         if dig(message, "role") != "tool":
-            raise Wrong(
-                "This is no result. The model needs one `tool` message a call, and nothing more.", history, index
-            )
+            text = "This is no result. Append one `tool` message for each call, and nothing more."
+            raise Wrong(f"{text} Only the model writes the answer, when you ask again.", history, index)
 
 
 TWO_RESULTS = Exercise(

@@ -1,33 +1,31 @@
 """Exercises of 03_deep_dive."""
 
 from functools import partial
-from random import Random
 from typing import Any
 
 from ..examples import written_reply
 from .kit import (
     LOOP_PARAMETERS,
     MARK,
-    Drawn,
     Exercise,
     Wrong,
     as_reply,
     attempt,
     cause_of_crash,
     dig,
+    judge_loop,
     judge_results,
-    loop_situations,
     plain,
+    shorten,
     to_json,
-    varied,
 )
-from .travel import CONVERSATIONS, with_id
+from .travel import CONVERSATIONS, with_ids
 
-LOOP_SITUATIONS = loop_situations(CONVERSATIONS)
+LOOP_SITUATIONS = {title: partial(judge_loop, conversation) for title, conversation in CONVERSATIONS.items()}
 
 
-def loop_solution(name: str) -> str:
-    return f"""\
+def loop_exercise(name: str, starter: str, hints: tuple[str, str]) -> Exercise:
+    solution = f"""\
 def {name}(client, model, messages, tools, functions):
     while True:
         response = client.chat.completions.create(
@@ -41,9 +39,6 @@ def {name}(client, model, messages, tools, functions):
             args = json.loads(call.function.arguments)
             content = json.dumps(functions[call.function.name](**args))
             messages.append({{"role": "tool", "tool_call_id": call.id, "content": content}})"""
-
-
-def loop_exercise(name: str, starter: str, hints: tuple[str, str]) -> Exercise:
     skeleton = f"""\
 def {name}(client, model, messages, tools, functions):
     while True:
@@ -58,30 +53,29 @@ def {name}(client, model, messages, tools, functions):
             args = json.loads(call.function.arguments)
             content = json.dumps(____)  # run the function that the call names, with args
             messages.append(____)  # a tool message, with the call's id and the content"""
-    return Exercise(name, LOOP_PARAMETERS, starter, hints, loop_solution(name), LOOP_SITUATIONS, skeleton=skeleton)
+    return Exercise(name, LOOP_PARAMETERS, starter, hints, solution, LOOP_SITUATIONS, skeleton=skeleton)
 
 
 def repair_exercise(name: str, starter: str, bug: str, fix: str, gap: str, hints: tuple[str, str]) -> Exercise:
     """The solution and the skeleton are the starter with one passage replaced, so that only the repair differs."""
-    solution, skeleton = starter.replace(bug, fix), starter.replace(bug, gap)
+    solution = starter.replace(bug, fix)
+    skeleton = starter.replace(bug, gap)
     return Exercise(
         name, LOOP_PARAMETERS, starter, hints, solution, LOOP_SITUATIONS, starts_broken=True, skeleton=skeleton
     )
 
 
-def _answers(drawn: Drawn, random: Random, run_calls: Any) -> None:
-    conversation = drawn(random)
-    calls = [with_id(random, asked) for asked in as_reply(conversation.rounds[0]).calls]
-    reply, toolkit = written_reply(*calls), conversation.toolkit()
+def _answers(title: str, run_calls: Any) -> None:
+    conversation = CONVERSATIONS[title]
+    calls = with_ids(*as_reply(conversation.rounds[0]).calls)
+    reply = written_reply(*calls)
+    toolkit = conversation.toolkit()
     history = [{"role": "user", "content": conversation.question}, plain(reply)]
     outcome = attempt(run_calls, reply, toolkit.functions)
     results = outcome.result(history, cause_of_crash(outcome.error, calls, toolkit))
     if not isinstance(results, list | tuple):
-        got = "`None`" if results is None else f"a `{type(results).__name__}`"
-        raise Wrong(f"Your function returned {got}. Return a list, with one tool message for each call.", history)
-    if not results and toolkit.runs:
-        text = "Your code ran the tool, and returned an empty list. Add each tool message to the list that you return."
-        raise Wrong(text, history)
+        got = shorten(repr(results))
+        raise Wrong(f"Your function returned `{got}`. Return a list, with one tool message for each call.", history)
     history += plain(results)
     if history[1] in history[2:]:
         text = "Your list holds `msg` itself. The loop appends that, so return only the tool messages."
@@ -128,11 +122,13 @@ def run_calls(msg, functions):
         result = ____  # run the function that the call names, with args
         results.append({"role": "tool", "tool_call_id": ____, "content": json.dumps(result)})
     return results""",
-    situations=varied(
-        {title: partial(_answers, CONVERSATIONS[title]) for title in ("one call", "another tool", "two calls at once")}
-        | {"three tools at once": partial(_answers, CONVERSATIONS["text beside calls"])}
-        | {"the same call twice": partial(_answers, CONVERSATIONS["the same call twice"])}
-    ),
+    situations={
+        "one call": partial(_answers, "one call"),
+        "another tool": partial(_answers, "another tool"),
+        "two calls at once": partial(_answers, "two calls at once"),
+        "three tools at once": partial(_answers, "text beside calls"),
+        "the same call twice": partial(_answers, "the same call twice"),
+    },
 )
 
 RUN_AGENT = loop_exercise(

@@ -1,67 +1,50 @@
 """The exercise of 06_when_tools_fail."""
 
-from dataclasses import replace
 from functools import partial
 from random import Random
 from typing import Any
 
-from .kit import LOOP_PARAMETERS, Conversation, Drawn, Exercise, Trial, Wrong, loop_situations, stop_situations
+from .kit import LOOP_PARAMETERS, Conversation, Exercise, Trial, Wrong, judge_loop, stop_situations
 from .l03_deep_dive import LOOP_SITUATIONS
-from .travel import CITIES, TRAINS, ask, calling, trip
+from .travel import TIME, ask, calling, trip, weather_in
+
+_PLATFORM = ask("get_platform", train="Hikari")
+_WEATHER = weather_in("Nara")
+_WRONG_NAME = ask("get_weather", town="Nara")
 
 
-def _recovering(names: tuple[str, ...], arguments: str, random: Random) -> Conversation:
-    city = random.choice(CITIES)
-    bad_call = random.choice(names), arguments.replace("CITY", city)
-    return trip(random, f"Is it warm in {city}?", calling(bad_call), calling(ask("get_weather", city=city)))
+def _recovering(*calls: tuple[str, str]) -> Conversation:
+    return trip("Is it warm in Nara?", calling(*calls), calling(_WEATHER))
 
 
-def _raising(random: Random) -> Conversation:
-    train = random.choice(TRAINS)
-    calls = ask("get_platform", train=train), ask("get_time"), ask("book_seat", train=train)
-    return trip(random, f"Which platform is the {train} on, what time is it, and can I have a seat?", calling(*calls))
-
-
-def _failing_first(random: Random) -> Conversation:
-    city, other = random.sample(CITIES, 2)
-    calls = ask("search_web", query=city), ask("get_weather", city=city), ("get_weather", f'["{other}"]')
-    return trip(random, f"Is it warmer in {city} or {other}?", calling(*calls), calling(ask("get_weather", city=other)))
-
-
-def _failing_often(random: Random) -> Conversation:
-    """The same call fails again and again, and a tool that failed on bad arguments then works."""
-    train, city = random.choice(TRAINS), random.choice(CITIES)
-    retries = [calling(ask("get_platform", train=train))] * 5
-    weather = calling(ask("get_weather", town=city)), calling(ask("get_weather", city=city))
-    return trip(random, f"Which platform is the {train} on, and is it warm in {city}?", *retries, *weather)
-
-
-def _with_stop_reason(random: Random) -> Conversation:
-    city = random.choice(CITIES)
-    return trip(random, f"Is it warm in {city}?", calling(ask("get_weather", city=city), finish_reason="stop"))
-
-
-_MISHAPS: dict[str, Drawn] = {
-    "an unknown tool": partial(_recovering, ("search_web", "get_forecast", "weather", "look_up"), '{"query": "CITY"}'),
-    "broken arguments": partial(_recovering, ("get_weather",), '{"city": "CITY'),
-    "empty arguments": partial(_recovering, ("get_weather",), ""),
-    "invalid arguments": partial(_recovering, ("get_weather",), '{"town": "CITY"}'),
-    "a tool that raises": _raising,
-    "good and bad calls at once": _failing_first,
-    "calls with a stop reason": _with_stop_reason,
+_MISHAPS = {
+    "an unknown tool": _recovering(ask("get_forecast", query="Nara")),
+    "broken arguments": _recovering(("get_weather", '{"city": "Nara')),
+    "empty arguments": _recovering(("get_weather", "")),
+    "invalid arguments": _recovering(_WRONG_NAME),
+    "a tool that raises": trip(
+        "Which platform is the Hikari on, what time is it, and can I have a seat?",
+        calling(_PLATFORM, TIME, ask("book_seat", train="Hikari")),
+    ),
+    "good and bad calls at once": _recovering(ask("search_web", query="Nara"), TIME, ("get_weather", '["Nara"]')),
+    "calls with a stop reason": trip("Is it warm in Nara?", calling(_WEATHER, finish_reason="stop")),
 }
+# The same call fails again and again, and a tool that failed on bad arguments then works.
+_MANY_FAILURES = trip(
+    "Which platform is the Hikari on, and is it warm in Nara?", *map(calling, [*[_PLATFORM] * 5, _WRONG_NAME, _WEATHER])
+)
 
 
 def _a_search(random: Random) -> tuple[str, str]:
-    return ask("find_hotel", city=random.choice(CITIES), nights=random.randint(1, 9))
+    return ask("find_hotel", city="Nara", nights=random.randint(1, 99))
 
 
 def _names_the_reason(agent: Any) -> None:
     """What a message says cannot be judged. But one that is also raised at the cap does not tell the two apart."""
     errors = []
     for finish_reason in ("length", None):
-        conversation = trip(Random(0), "What time is it?", calling(ask("get_time"), finish_reason=finish_reason))
-        errors.append(Trial(replace(conversation, keywords={"max_steps": 1}), agent).outcome.error)
+        conversation = trip("What time is it?", calling(TIME, finish_reason=finish_reason), keywords={"max_steps": 1})
+        errors.append(Trial(conversation, agent).outcome.error)
     if not str(errors[0]).strip():
         raise Wrong("Your `RuntimeError` has no message. Say in it that the reply was cut off.")
     if repr(errors[0]) == repr(errors[1]):
@@ -127,11 +110,11 @@ def robust_agent(client, model, messages, tools, functions, max_steps=10):
             messages.append({"role": "tool", "tool_call_id": call.id, "content": content})
     raise ____  # there was no answer within the cap""",
     situations=LOOP_SITUATIONS
-    | loop_situations(_MISHAPS)
-    | stop_situations(trip, _a_search, max_steps=10)
+    | {title: partial(judge_loop, conversation) for title, conversation in _MISHAPS.items()}
+    | stop_situations(lambda _, *parts: trip(*parts), _a_search, max_steps=10)
     | {"the reason for stopping": _names_the_reason}
     # It comes after the cap's situations, which explain a cap that is too low.
-    | loop_situations({"many failures in a row": _failing_often}),
+    | {"many failures in a row": partial(judge_loop, _MANY_FAILURES)},
 )
 
 EXERCISES = [ROBUST_AGENT]

@@ -1,102 +1,76 @@
 """The exercises of 07_cost_and_context."""
 
-import copy
 import json
 from functools import partial
-from random import Random
 from typing import Any
 
 from ..examples import written_reply
-from .kit import Exercise, Json, Wrong, attempt, counted, faults_in, plain, shorten, varied
-from .travel import CITIES, ask, with_id
+from .kit import Exercise, Json, Wrong, attempt, counted, judge_history, plain, shorten
+from .travel import weather_in, with_ids
+
+_OPENING = [{"role": "system", "content": "You help travellers."}, {"role": "user", "content": "Plan a week for me."}]
+_FOLLOW_UP = [{"role": "assistant", "content": "It will be mild."}, {"role": "user", "content": "Please look again."}]
 
 
-def _round(random: Random, cities: list[str]) -> list[Json]:
-    calls = [with_id(random, ask("get_weather", city=city)) for city in cities]
-    results = [
-        {"role": "tool", "tool_call_id": call.id, "content": f"{random.randint(2, 30)} degrees"} for call in calls
-    ]
-    reply = plain(written_reply(*calls))
-    if len(cities) > 1:
-        reply["content"] = "I will look these up."  # text beside calls does not make a reply an answer
-    return [reply, *results]
+def _history(rounds: str) -> list[Json]:
+    """`"Nara, Kobe Uji"` is a round of one call and a round of two. A round with no city ends a turn of a chat.
+
+    Some servers give every call the same id. So here too, a round that comes again gives equal messages.
+    """
+    history: list[Json] = [*_OPENING]
+    for cities in rounds.split(","):
+        calls = with_ids(*map(weather_in, cities.split()))
+        text = "I will look these up." if len(calls) > 1 else None  # text beside calls does not make a reply an answer
+        history += [plain(written_reply(*calls)) | {"content": text}] if calls else _FOLLOW_UP
+        for call in calls:
+            forecast = "Mild and dry, with no change all week. " * 5
+            history.append({"role": "tool", "tool_call_id": call.id, "name": call.name, "content": forecast})
+    return history
 
 
-def _opening(city: str) -> list[Json]:
-    return [
-        {"role": "system", "content": "You help travellers."},
-        {"role": "user", "content": f"Plan a week that ends in {city}."},
-    ]
-
-
-def _trims(sizes: tuple[int, ...], limit: int, random: Random, trim_history: Any) -> None:
-    """`sizes` are the calls in each round. Newer rounds are added, with room for them, so the cut stays where it is."""
-    added = [random.randint(1, 2) for _ in range(random.randint(0, 1) if limit > 2 + sizes[-1] else 0)]
-    limit += sum(added) + len(added)
-    cities = iter(random.sample(CITIES, len(CITIES)))
-    opening = _opening(next(cities))
-    rounds = [_round(random, [next(cities) for _ in range(size)]) for size in [*sizes, *added]]
-    candidates = [
-        opening + [message for kept in rounds[start:] for message in kept] for start in range(len(rounds) + 1)
-    ]
-    whole, best = candidates[0], next(candidate for candidate in candidates if len(candidate) <= limit)
-    given = copy.deepcopy(whole)
-    returned = attempt(trim_history, given, limit).result()
-    trimmed, task = plain(returned, 6), f"Given {len(whole)} messages and `limit={limit}`, your function"
-    if not isinstance(trimmed, list):
-        raise Wrong(f"Your function returned `{shorten(repr(trimmed))}`. Return the shorter list.")
+def _new_list(function: Any, whole: list[Json], number: int) -> list[Any]:
+    given = json.loads(json.dumps(whole))
+    returned = attempt(function, given, number).result()
+    if not isinstance(returned, list | tuple):
+        raise Wrong(f"Your function returned `{shorten(repr(returned))}`. Return the new list of messages.")
     if given != whole:
         raise Wrong(
-            "Your function changed the list that it was given. Build a new one, so that the full history is not lost."
+            "Your function changed the list that it was given, or a message in it, so the full history is lost. "
+            "Build a new list. A copy of a list still holds the same dicts: `dict(message, ...)` makes a new one."
         )
-    if strangers := [at for at, entry in enumerate(trimmed) if entry not in whole]:
-        text = (
-            "A whole list went into yours as one entry. To join lists of messages, use `+` or `extend`."
-            if isinstance(trimmed[strangers[0]], list)
-            else "This entry is none of the messages that your function was given. Keep or drop each one as it is."
-        )
-        raise Wrong(text, trimmed, strangers[0])
-    if trimmed[:2] != opening:
-        raise Wrong(
-            f"{task} did not begin with the system message and the question. The first two messages always stay.",
-            trimmed,
-            0,
-        )
-    if repeats := [at for at, entry in enumerate(trimmed) if entry in trimmed[:at]]:
-        raise Wrong(f"{task} returned a message twice. Take the recent ones from `messages[2:]`.", trimmed, repeats[0])
-    if trimmed != sorted(trimmed, key=whole.index):
-        raise Wrong(f"{task} changed the order of the messages. What you keep stays oldest first.", trimmed)
-    for fault in faults_in(trimmed):
-        words = fault.refusal.message if fault.refusal else ""
-        text = f"{task} separated a call from its result. {fault.finding.problem} Drop whole rounds only."
-        raise Wrong(text, trimmed, fault.finding.index, server_words=words)
-    if len(trimmed) > limit:
-        raise Wrong(
-            f"{task} returned {counted(len(trimmed), 'message')}. The first two count towards the limit.", trimmed
-        )
-    if trimmed not in candidates:
-        raise Wrong(f"{task} kept an old round and dropped a newer one. Drop the oldest first.", trimmed)
-    if trimmed != best:
-        raise Wrong(f"{task} kept {len(trimmed)}, though {len(best)} would fit. Drop no more than you must.", trimmed)
     if returned is given:
         raise Wrong(
-            f"{task} returned the same list that it was given, so appending to one would change the other. "
-            "Return a new list even when nothing is dropped: `list(messages)` makes one."
+            "Your function returned the same list that it was given, so appending to one would change the other. "
+            "Return a new list even when nothing changes: `list(messages)` makes one."
         )
+    return [*plain(returned, 6)]
 
 
-def _trims_equal_rounds(random: Random, trim_history: Any) -> None:
-    """Some servers give every call the same id, so a call that is made again gives the same messages again."""
-    city, other = random.sample(CITIES, 2)
-    same, between = _round(random, [city]), _round(random, [other])
-    whole = [*_opening(city), *same, *between, *same, *same]
-    trimmed = plain(attempt(trim_history, json.loads(json.dumps(whole)), 7).result(), 6)
-    if trimmed != whole[:2] + whole[-4:]:
-        raise Wrong(
-            "Three rounds of this history are equal, and with `limit=7` the last two should stay. Work with "
-            "positions in the list: `index`, `remove`, `in` and an id cannot tell equal messages apart.",
-            whole,
-        )
+def _trims(rounds: str, limit: int, count: int, trim_history: Any) -> None:
+    """`count` messages should stay after the first two."""
+    whole = _history(rounds)
+    trimmed = _new_list(trim_history, whole, limit)
+    if trimmed == _OPENING + whole[len(whole) - count :]:
+        return
+    task = f"Given {len(whole)} messages and `limit={limit}`, your function"
+    if whole.count(whole[-1]) > 1:
+        text = f"{task} should keep the last {count}, though some rounds are equal. Work with positions in the list:"
+        raise Wrong(f"{text} `index`, `remove`, `in` and an id cannot tell equal messages apart.", whole)
+    for at, entry in enumerate(trimmed):
+        if entry not in whole:
+            text = "This entry is none of the messages that your function was given. Keep or drop each one as it is,"
+            raise Wrong(f"{text} and join two lists with `+`.", trimmed, at)
+    if trimmed[:2] != _OPENING:
+        text = f"{task} did not begin with the system message and the question. The first two messages always stay."
+        raise Wrong(text, trimmed, 0)
+    if trimmed != [message for message in whole if message in trimmed]:
+        text = f"{task} returned a message twice, or changed the order."
+        raise Wrong(f"{text} Take the recent ones from `messages[2:]`, and keep the oldest first.", trimmed)
+    judge_history(trimmed, f"{task} separated a call from its result. Drop whole rounds only.")
+    if len(trimmed) > limit:
+        raise Wrong(f"{task} returned {len(trimmed)} messages. The first two count towards the limit.", trimmed)
+    text = f"{task} should keep the first two messages and the last {count}."
+    raise Wrong(f"{text} Drop the oldest first. Drop no more than you must.", trimmed)
 
 
 TRIM_HISTORY = Exercise(
@@ -124,33 +98,21 @@ def trim_history(messages, limit):
     while rest and (____ or ____):
         rest = rest[1:]
     return ____""",
-    situations=varied(
-        {
-            "short enough already": partial(_trims, (1, 1), 9),
-            "an exact fit": partial(_trims, (2, 1), 7),
-            "a cut between rounds": partial(_trims, (1, 1, 1, 1), 6),
-            "a cut inside a round": partial(_trims, (1, 1, 1), 5),
-            "rounds of several calls": partial(_trims, (1, 3, 2), 8),
-            "an oldest round of two calls": partial(_trims, (2, 1, 1), 8),
-            "a newest round that is too big": partial(_trims, (1, 3), 5),
-            "no room for a round": partial(_trims, (2, 1), 2),
-            "equal rounds": _trims_equal_rounds,
-        }
-    ),
+    situations={
+        "short enough already": partial(_trims, "Nara, Kobe", 9, 4),
+        "an exact fit": partial(_trims, "Nara Kobe, Uji", 7, 5),
+        "a cut between rounds": partial(_trims, "Nara, Kobe, Uji, Ise", 6, 4),
+        "a cut inside a round": partial(_trims, "Nara, Kobe, Uji", 5, 2),
+        "rounds of several calls": partial(_trims, "Nara, Kobe Uji Ise, Gifu Naha", 8, 3),
+        "an oldest round of two calls": partial(_trims, "Nara Kobe, Uji, Ise", 8, 4),
+        "a long run": partial(_trims, "Nara, Kobe, Uji Ise, Gifu, Naha Akita, Otaru, Beppu", 14, 12),
+        "a newest round that is too big": partial(_trims, "Nara, Kobe Uji Ise", 5, 0),
+        "no room for a round": partial(_trims, "Nara Kobe, Uji", 2, 0),
+        "equal rounds": partial(_trims, "Nara, Kobe, Nara, Nara", 7, 4),
+    },
 )
 
 _LONGEST_STUB = 100
-
-
-def _long_history(random: Random, sizes: tuple[int, ...], repeats: int) -> list[Json]:
-    """`sizes` are the calls in each round, and the rounds come `repeats` times, as in a chat of several turns."""
-    turn = [message for size in sizes for message in _round(random, random.sample(CITIES, size))]
-    for message in turn:
-        if message["role"] == "tool":
-            message.update(content=f"{message['content']}, and no change all week. " * 5, name="get_weather")
-    turn += [{"role": "assistant", "content": "It will be mild."}, {"role": "user", "content": "Please look again."}]
-    history: list[Json] = json.loads(json.dumps(_opening(random.choice(CITIES)) + turn * repeats))
-    return history[:-2]
 
 
 def _stub_problem(old: Json, new: Any, is_due: bool) -> str:
@@ -170,18 +132,9 @@ def _stub_problem(old: Json, new: Any, is_due: bool) -> str:
     return ""
 
 
-def _stubs(sizes: tuple[int, ...], keep: int, random: Random, stub_old_results: Any, repeats: int = 1) -> None:
-    whole = _long_history(random, sizes, repeats)
-    given = copy.deepcopy(whole)
-    returned = attempt(stub_old_results, given, keep).result()
-    stubbed = plain(returned, 6)
-    if not isinstance(stubbed, list):
-        raise Wrong(f"Your function returned `{shorten(repr(stubbed))}`. Return the new list of messages.")
-    if given != whole:
-        raise Wrong(
-            "Your function changed the messages that it was given, so the real results are lost. A copy of a list "
-            "still holds the same dicts. `dict(message, content=...)` makes a new one."
-        )
+def _stubs(rounds: str, keep: int, stub_old_results: Any) -> None:
+    whole = _history(rounds)
+    stubbed = _new_list(stub_old_results, whole, keep)
     if len(stubbed) != len(whole):
         text = f"Given {len(whole)} messages, your function returned {len(stubbed)}. Every message keeps its place."
         raise Wrong(text, stubbed)
@@ -190,8 +143,6 @@ def _stubs(sizes: tuple[int, ...], keep: int, random: Random, stub_old_results: 
     for at, (old, new) in enumerate(zip(whole, stubbed, strict=True)):
         if problem := _stub_problem(old, new, at in due):
             raise Wrong(f"With {counted(len(results), 'result')} and `keep={keep}`: {problem}", stubbed, at)
-    if returned is given:
-        raise Wrong("Your function returned the list that it was given. Return a new one even when nothing changes.")
 
 
 STUB_OLD_RESULTS = Exercise(
@@ -228,16 +179,14 @@ def stub_old_results(messages, keep):
             old -= 1
         shorter.append(message)
     return shorter""",
-    situations=varied(
-        {
-            "one call a round": partial(_stubs, (1, 1, 1), 1),
-            "rounds of several calls": partial(_stubs, (2, 1, 3), 2),
-            "no old result": partial(_stubs, (1, 2), 3),
-            "fewer results than keep": partial(_stubs, (1, 2), 4),
-            "keep is 0": partial(_stubs, (1, 2), 0),
-            "a chat with equal results": partial(_stubs, (1, 1), 3, repeats=3),
-        }
-    ),
+    situations={
+        "one call a round": partial(_stubs, "Nara, Kobe, Uji", 1),
+        "rounds of several calls": partial(_stubs, "Nara Kobe, Uji, Ise Gifu Naha", 2),
+        "no old result": partial(_stubs, "Nara, Kobe Uji", 3),
+        "fewer results than keep": partial(_stubs, "Nara, Kobe Uji", 4),
+        "keep is 0": partial(_stubs, "Nara, Kobe Uji", 0),
+        "a chat with equal results": partial(_stubs, "Nara, Kobe, , Nara, Kobe, , Nara, Kobe", 3),
+    },
 )
 
 EXERCISES = [TRIM_HISTORY, STUB_OLD_RESULTS]

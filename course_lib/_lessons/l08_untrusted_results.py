@@ -1,37 +1,27 @@
 """The exercise of 08_untrusted_results."""
 
 from functools import partial
-from random import Random
 from typing import Any
 
-from .kit import Exercise, Outcome, attempt, judge_gate, varied
-from .travel import CITIES, ask, toolkit, with_id
+from .kit import Exercise, Outcome, attempt, judge_gate
+from .travel import TIME, ask, toolkit, weather_in, with_ids
+
+_WEATHER = weather_in("Nara")
+_HOTEL = ask("find_hotel", nights=2, city="Kobe")
+_FARE = ask("get_fare", destination="Uji", origin="Ise", express=False)
+_CANCEL = ask("cancel_ticket", ticket="T-41")
 
 
-def _a_call(name: str, random: Random) -> tuple[str, str]:
-    city, other = random.sample(CITIES, 2)
-    arguments: dict[str, dict[str, object]] = {
-        "get_time": {},
-        "get_weather": {"city": city},
-        "get_fare": {"destination": city, "origin": other, "express": False},
-        "find_hotel": {"nights": random.randint(1, 9), "city": city},
-        "cancel_ticket": {"ticket": f"T-{random.randint(10, 99)}"},
-    }
-    return ask(name, **arguments[name])
-
-
-def _gates(
-    name: str, safe: tuple[str, ...], verdicts: tuple[bool | None, ...], random: Random, gated_result: Any
-) -> None:
+def _gates(asked: tuple[str, str], safe: set[str], verdicts: list[bool | None], gated_result: Any) -> None:
     given = set(safe)  # one set for all the calls, as in a real loop
-    asked = _a_call(name, random)
+    [call] = with_ids(asked)
 
     def run(call: Any, approve: Any) -> Outcome:
         return attempt(gated_result, call, tools.functions, given, approve)
 
     for verdict in verdicts:
         tools = toolkit()
-        judge_gate(with_id(random, asked), tools, run, is_safe=name in safe, verdict=verdict)
+        judge_gate(call, tools, run, is_safe=call.name in safe, verdict=verdict)
 
 
 GATED_RESULT = Exercise(
@@ -73,20 +63,18 @@ def gated_result(call, functions, safe, approve):
     else:
         content = ____  # a sentence that tells the model that the call did not run
     return {"role": "tool", "tool_call_id": call.id, "content": content}""",
-    situations=varied(
-        {
-            "a safe tool": partial(_gates, "get_weather", ("get_weather", "get_time"), (False,)),
-            "another safe tool": partial(_gates, "find_hotel", ("find_hotel",), (False,)),
-            "an approved call": partial(_gates, "cancel_ticket", ("get_weather",), (True,)),
-            "a refused call": partial(_gates, "cancel_ticket", ("get_weather",), (False,)),
-            "a tool that only sounds safe": partial(_gates, "get_weather", (), (False,)),
-            "a tool that only sounds unsafe": partial(_gates, "cancel_ticket", ("cancel_ticket",), (False,)),
-            "a name that is like a safe one": partial(_gates, "get_fare", ("get", "get_fares"), (False,)),
-            "a call with no arguments": partial(_gates, "get_time", ("get_weather",), (False, True)),
-            "no answer from the person": partial(_gates, "cancel_ticket", ("get_weather",), (None,)),
-            "a yes, and then a no": partial(_gates, "get_fare", ("get_weather",), (True, False)),
-        }
-    ),
+    situations={
+        "a safe tool": partial(_gates, _WEATHER, {"get_weather", "get_time"}, [False]),
+        "another safe tool": partial(_gates, _HOTEL, {"find_hotel"}, [False]),
+        "an approved call": partial(_gates, _CANCEL, {"get_weather"}, [True]),
+        "a refused call": partial(_gates, _CANCEL, {"get_weather"}, [False]),
+        "a tool that only sounds safe": partial(_gates, _WEATHER, set(), [False]),
+        "a tool that only sounds unsafe": partial(_gates, _CANCEL, {"cancel_ticket"}, [False]),
+        "a name that is like a safe one": partial(_gates, _FARE, {"get", "get_fares"}, [False]),
+        "a call with no arguments": partial(_gates, TIME, {"get_weather"}, [False, True]),
+        "no answer from the person": partial(_gates, _CANCEL, {"get_weather"}, [None]),
+        "a yes, and then a no": partial(_gates, _FARE, {"get_weather"}, [True, False]),
+    },
 )
 
 EXERCISES = [GATED_RESULT]

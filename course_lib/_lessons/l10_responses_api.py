@@ -2,16 +2,16 @@
 
 from dataclasses import replace
 from functools import partial
-from random import Random
+from typing import Any
 
-from .kit import RESPONSES, Conversation, Drawn, Exercise, loop_situations
+from .kit import RESPONSES, Exercise, judge_loop
 from .travel import CONVERSATIONS
 
 
-def _ported(drawn: Drawn, random: Random, reasons: bool = False) -> Conversation:
-    conversation = drawn(random)
+def _ported(title: str, loop: Any, reasons: bool = False) -> None:
+    conversation = CONVERSATIONS[title]
     texts = [message for message in conversation.earlier if set(message) == {"role", "content"}]  # alike in both APIs
-    return replace(conversation, earlier=texts, api=RESPONSES, reasons=reasons)
+    judge_loop(replace(conversation, earlier=texts, api=RESPONSES, reasons=reasons), loop)
 
 
 RESPONSES_AGENT = Exercise(
@@ -54,11 +54,11 @@ def responses_agent(client, model, items, tools, functions):
         for call in calls:
             result = functions[call.name](**json.loads(call.arguments))
             items.append(____)  # a dict with type, call_id and output""",
-    situations=loop_situations(
-        {title: partial(_ported, drawn) for title, drawn in CONVERSATIONS.items()}
-        | {"a model that reasons": partial(_ported, CONVERSATIONS["three rounds"], reasons=True)}
-        | {"reasoning, text and calls": partial(_ported, CONVERSATIONS["text beside calls"], reasons=True)}
-    ),
+    situations={
+        **{title: partial(_ported, title) for title in CONVERSATIONS},
+        "a model that reasons": partial(_ported, "three rounds", reasons=True),
+        "reasoning, text and calls": partial(_ported, "text beside calls", reasons=True),
+    },
 )
 
 EXERCISES = [RESPONSES_AGENT]

@@ -5,7 +5,6 @@ import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from random import Random
 from typing import Any
 
 from ..agent import run_agent
@@ -24,62 +23,50 @@ from .kit import (
     reply_of,
     shorten,
     text_of,
-    varied,
 )
-from .travel import CITIES
 
 _Parsed = tuple[str, dict[str, str]] | None
 
 
-def recorded_reply(number: int) -> tuple[str, _Parsed]:
-    """A reply of the real model, and its call as Python's own parser reads it. Nothing is run."""
-    text = text_of(reply_of(Run.load(RECORDED / "text_replies.json").exchanges[number].response))
-    keyword, _, rest = text.strip().partition(" ")
-    if keyword != "CALL":
-        return text, None
-    call: Any = ast.parse(rest, mode="eval").body
-    return text, (call.func.id, {argument.arg: argument.value.value for argument in call.keywords})
-
-
 def _judge_parse(text: str, expected: _Parsed, parse_call: Any) -> None:
     history = [{"role": "assistant", "content": text}]
-    outcome = attempt(parse_call, text)
-    is_no_match = expected is None and not isinstance(outcome.error, NameError)
-    cause = "This text holds no call. Test for that first, and return `None`." if is_no_match else ""
-    parsed = outcome.result(history, cause)
+    cause = "" if expected else "This text holds no call. Test for that first, and return `None`."
+    parsed = attempt(parse_call, text).result(history, cause)
     if (tuple(parsed) if isinstance(parsed, list) else parsed) != expected:
         got = shorten(repr(parsed), 120)
         raise Wrong(f"For this reply, your function returned `{got}`. It should return `{expected!r}`.", history, 0)
 
 
 def _parses_a_recording(number: int, parse_call: Any) -> None:
-    _judge_parse(*recorded_reply(number), parse_call)
+    """A reply of the real model should give the call that Python's own parser reads in it. Nothing is run."""
+    text = text_of(reply_of(Run.load(RECORDED / "text_replies.json").exchanges[number].response))
+    keyword, _, rest = text.strip().partition(" ")
+    expected = None
+    if keyword == "CALL":
+        call: Any = ast.parse(rest, mode="eval").body
+        expected = call.func.id, {argument.arg: argument.value.value for argument in call.keywords}
+    _judge_parse(text, expected, parse_call)
 
 
-def _parses_any_call(random: Random, parse_call: Any) -> None:
-    city, other = random.sample(CITIES, 2)
+def _parses_any_call(parse_call: Any) -> None:
     calls: list[tuple[str, dict[str, str]]] = [
-        ("find_hotel", {"city": city, "near": "the station", "nights": str(random.randint(2, 9))}),
-        ("get_fare", {"origin": f"{city}, Japan", "destination": f"{other} (Central)"}),
+        ("find_hotel", {"city": "Nara", "near": "the station", "nights": "3"}),
+        ("get_fare", {"origin": "Kobe, Japan", "destination": "Sendai (Central)"}),
         ("get_time", {}),
-        ("get_fare", {"origin": city, "destination": city}),
-        (
-            "book_room2",
-            {"guest_name": "Zoë O'Neill", "line_2": "", "note": f"CALL first, code={random.randint(10, 99)}"},
-        ),
+        ("get_fare", {"origin": "Uji", "destination": "Uji"}),
+        ("book_room2", {"guest_name": "Zoë O'Neill", "line_2": "", "note": "CALL first, code=41"}),
     ]
     for name, arguments in calls:
         inside = ", ".join(f'{key}="{value}"' for key, value in arguments.items())
         _judge_parse(f"CALL {name}({inside})", (name, arguments), parse_call)
 
 
-def _passes_over_talk(random: Random, parse_call: Any) -> None:
-    city = random.choice(CITIES)
+def _passes_over_talk(parse_call: Any) -> None:
     for text in (
-        f"It is 12 degrees in {city} (and cloudy).",
-        f"To book in {city}, CALL the hotel.",
+        "It is 12 degrees in Nara (and cloudy).",
+        "To book in Nara, CALL the hotel.",
         "CALL me later.",
-        f'RESULT {{"city": "{city}"}}',
+        'RESULT {"city": "Nara"}',
         "",
     ):
         _judge_parse(text, None, parse_call)
@@ -117,9 +104,12 @@ def parse_call(text):
         return None
     pairs = re.findall(____, call[2])  # a group for the key, an equals sign, and a group between double quotes
     return call[1], ____  # the pairs as a dict""",
-    situations={title: partial(_parses_a_recording, number) for number, title in enumerate(SAMPLE_QUESTIONS)}
-    | varied({"other tools and values": _parses_any_call, "text that is no call": _passes_over_talk})
-    | {"text is not code": _runs_no_code},
+    situations={
+        **{title: partial(_parses_a_recording, number) for number, title in enumerate(SAMPLE_QUESTIONS)},
+        "other tools and values": _parses_any_call,
+        "text that is no call": _passes_over_talk,
+        "text is not code": _runs_no_code,
+    },
 )
 
 
@@ -128,20 +118,13 @@ _QUESTION = "What is the weather in Tokyo?"
 _WORDINGS = ("In Tokyo it is 18 °C and clear.", "Expect 18 degrees.", "At 9 it is 18C (64F), without a cloud!")
 
 
-def _returns_nothing(_random: Random, *arguments: Any, **named: Any) -> None:
+def _answering(answer: str | None, *arguments: Any, **named: Any) -> str | None:
+    """A loop that sends the right requests, and returns something else than the model's answer."""
     run_agent(*arguments, **named)
+    return answer
 
 
-def _makes_an_answer_up(random: Random, *arguments: Any, **named: Any) -> str:
-    return run_agent(*arguments, **named).replace("18", random.choice(["81", "-81", "8.1", "1.8"]))
-
-
-def _leaves_the_value_out(random: Random, *arguments: Any, **named: Any) -> str:
-    run_agent(*arguments, **named)
-    return random.choice(["It is mild and clear in Tokyo.", "I will look up the temperature in Tokyo."])
-
-
-def _sends_an_empty_result(_random: Random, client: Any, model: str, messages: Any, tools: Any, functions: Any) -> str:
+def _sends_an_empty_result(client: Any, model: str, messages: Any, tools: Any, functions: Any) -> str:
     return run_agent(client, model, messages, tools, dict.fromkeys(functions, lambda **_: ""))
 
 
@@ -177,8 +160,8 @@ def _passes_a_right_loop(loop_test: Any) -> None:
         answers.clear()
 
 
-def _fails_a_broken_loop(agent: Callable[..., Any], bug: str, random: Random, loop_test: Any) -> None:
-    outcome = _tried_on(partial(agent, random), random.choice(_WORDINGS), loop_test)
+def _fails_a_broken_loop(bug: str, agent: Callable[..., Any], loop_test: Any) -> None:
+    outcome = _tried_on(agent, _WORDINGS[0], loop_test)
     if outcome.timed_out:
         outcome.result()
     if outcome.error is None:
@@ -186,6 +169,11 @@ def _fails_a_broken_loop(agent: Callable[..., Any], bug: str, random: Random, lo
             f"Your test passed a loop that {bug}. A test fails by raising an error, "
             "so `assert` that the temperature is in the answer, and catch nothing."
         )
+
+
+def _fails_wrong_answers(bug: str, answers: list[str | None], loop_test: Any) -> None:
+    for answer in answers:
+        _fails_a_broken_loop(bug, partial(_answering, answer), loop_test)
 
 
 LOOP_TEST = Exercise(
@@ -214,19 +202,21 @@ def loop_test(agent, path):
     messages = [{"role": "user", "content": "What is the weather in Tokyo?"}]
     answer = ____  # call `agent` as you would call run_agent
     assert ____  # the tool's temperature is in the answer""",
-    situations={"a right loop passes": _passes_a_right_loop}
-    | varied(
-        {
-            "an empty result fails": partial(_fails_a_broken_loop, _sends_an_empty_result, "sends an empty result"),
-            "no answer fails": partial(_fails_a_broken_loop, _returns_nothing, "returns `None`"),
-            "a made-up answer fails": partial(
-                _fails_a_broken_loop, _makes_an_answer_up, "answers with another temperature than the tool's 18"
-            ),
-            "an answer without the value fails": partial(
-                _fails_a_broken_loop, _leaves_the_value_out, "answers with no temperature at all"
-            ),
-        }
-    ),
+    situations={
+        "a right loop passes": _passes_a_right_loop,
+        "an empty result fails": partial(_fails_a_broken_loop, "sends an empty result", _sends_an_empty_result),
+        "no answer fails": partial(_fails_wrong_answers, "returns `None`", [None]),
+        "a made-up answer fails": partial(
+            _fails_wrong_answers,
+            "answers with another temperature than the tool's 18",
+            ["In Tokyo it is 81 °C and clear.", "Expect 1.8 degrees."],
+        ),
+        "an answer without the value fails": partial(
+            _fails_wrong_answers,
+            "answers with no temperature at all",
+            ["It is mild and clear in Tokyo.", "I will look up the temperature."],
+        ),
+    },
 )
 
 EXERCISES = [PARSE_CALL, LOOP_TEST]

@@ -1,6 +1,7 @@
 """The drills of 18_debugging_drills. An answer names its run, so it gets the same verdict in any kernel."""
 
 import difflib
+import re
 from collections import Counter
 from functools import partial
 from random import Random
@@ -56,7 +57,7 @@ def _read(answer: Any) -> tuple[int, int | None, str]:
         raise Wrong('`"run"` is the number in the title of the transcript, without quotes.')
     if answer["message"] is not None and type(answer["message"]) is not int:
         raise Wrong('`"message"` is the number of one message, without quotes. For a healthy run it is `None`.')
-    cause = " ".join(str(answer["cause"]).lower().replace("-", " ").replace("_", " ").split())
+    cause = " ".join(re.findall(r"[^\s_-]+", str(answer["cause"]).lower()))
     if cause not in CAUSES:
         close = difflib.get_close_matches(cause, CAUSES, n=1)
         advice = f'Did you mean `"{close[0]}"`?' if close else "Open “The causes” under the transcript, and copy one."
@@ -68,9 +69,9 @@ def _judge(number: int, part: str, answer: Any) -> None:
     run, index, cause = _read(answer)
     _last_checked[number] = max(_last_checked[number], run)
     truth = transcript_of(number, run)
-    if (cause == truth.cause) if part == "cause" else (index in (truth.at_fault or [None])):
+    if (cause == truth.cause) if part == "cause" else (index in truth.at_fault):
         return
-    at_fault = truth.at_fault[0] if truth.at_fault else None
+    at_fault = truth.at_fault[0]
     found = "is healthy" if at_fault is None else f'has the cause `"{truth.cause}"`, in message {at_fault}'
     text = (
         f"Run {run} {found}. {CAUSES[truth.cause].explanation} "
@@ -80,8 +81,8 @@ def _judge(number: int, part: str, answer: Any) -> None:
 
 
 def _exercise(number: int) -> Exercise:
-    name, first = f"drill_{number}", transcript_of(number, 1)
-    at_fault = first.at_fault[0] if first.at_fault else None
+    name = f"drill_{number}"
+    first = transcript_of(number, 1)
     return Exercise(
         name=name,
         parameters=None,
@@ -97,7 +98,7 @@ def _exercise(number: int) -> Exercise:
     "message": ____,  # the first message that is wrong, or None
     "cause": ____,  # a name from the list of causes, in quotes
 }}""",
-        solution=f'{name} = {{"run": 1, "message": {at_fault}, "cause": "{first.cause}"}}',
+        solution=f'{name} = {{"run": 1, "message": {first.at_fault[0]}, "cause": "{first.cause}"}}',
         situations={f"the {part}": partial(_judge, number, part) for part in ("message", "cause")},
     )
 

@@ -24,11 +24,11 @@ _LOOKS = {
 
 class Progress:
     def __init__(self, folder: Path) -> None:
-        self.statuses = {
-            lesson: {exercise.name: "not started" for exercise in exercises}
-            for lesson, exercises in LESSONS.items()
-            if exercises
-        }
+        self.statuses: dict[str, dict[str, str]] = {}
+        self._parts: dict[str, list[str]] = {}
+        for lesson in filter(LESSONS.get, LESSONS):
+            self.statuses[lesson] = {exercise.name: "not started" for exercise in LESSONS[lesson]}
+            self._parts.setdefault(_PART_TITLES[shipped(lesson)["part"]], []).append(lesson)
         self.unreadable: list[str] = []
         for path in sorted(folder.glob("*.ipynb")):
             try:
@@ -53,12 +53,6 @@ class Progress:
             if last.get(exercise) in _LOOKS:
                 statuses[exercise] = max(status, last[exercise], key=list(_LOOKS).index)
 
-    def _parts(self) -> dict[str, list[str]]:
-        parts: dict[str, list[str]] = {}
-        for lesson in self.statuses:
-            parts.setdefault(_PART_TITLES[shipped(lesson)["part"]], []).append(lesson)
-        return parts
-
     def _score(self, lessons: list[str]) -> str:
         statuses = [status for lesson in lessons for status in self.statuses[lesson].values()]
         return f"{statuses.count('passed')} of {len(statuses)} passed"
@@ -73,14 +67,14 @@ class Progress:
     def _repr_html_(self) -> str:
         parts = [
             (2, div("", bold(f"{part}: "), self._score(lessons), *map(self._lesson_html, lessons)))
-            for part, lessons in self._parts().items()
+            for part, lessons in self._parts.items()
         ]
         unread = banner(AMBER, "Could not be read:", in_words(self.unreadable)) if self.unreadable else ""
         note = "This is what your saved notebooks held when the cell last ran. Save them, and run it again."
         return str(panel(columns(*parts), unread, div(f"{SMALL}margin-top:6px", note)))
 
     def __repr__(self) -> str:
-        lines = [f"{part}: {self._score(lessons)}" for part, lessons in self._parts().items()]
+        lines = [f"{part}: {self._score(lessons)}" for part, lessons in self._parts.items()]
         return "\n".join(lines + [f"Could not be read: {name}" for name in self.unreadable])
 
 

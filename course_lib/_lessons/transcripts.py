@@ -66,14 +66,18 @@ class _Turn:
     """A healthy turn, `[question, reply, *results, answer]`, for the functions below to change."""
 
     def __init__(self, random: Random, topic: Topic, subjects: list[str]) -> None:
-        self.random, self.topic, self.subjects = random, topic, subjects
+        self.random = random
+        self.topic = topic
+        self.subjects = subjects
         self.values = random.sample(topic.values, len(subjects))
         self.question: Json = {"role": "user", "content": topic.question.format(" and ".join(subjects))}
         self.reply, self.results = self.new_round()
         self.answer = self.answer_with(self.values)
 
     def new_round(self, tool: str = "") -> tuple[Json, list[Json]]:
-        topic, calls, results = self.topic, [], []
+        topic = self.topic
+        calls = []
+        results = []
         for subject, value in zip(self.subjects, self.values, strict=True):
             key = "call_" + "".join(self.random.sample("abcdefghkmnpqrstuvwxyz23456789", 4))
             calls.append(Call(key, tool or topic.reader, json.dumps({topic.parameter: subject})).as_json())
@@ -247,16 +251,20 @@ CAUSES = {
 class Transcript:
     messages: list[Json]
     cause: str
-    at_fault: tuple[int, ...]
+    at_fault: tuple[int | None, ...]  # the answers that are accepted, the best first. None for a healthy run
 
 
 def transcript(cause: str, random: Random) -> Transcript:
     """Two turns in a random order: a healthy one, and one that has this cause."""
-    topic, fault = random.choice(_TOPICS), CAUSES[cause]
+    topic = random.choice(_TOPICS)
+    fault = CAUSES[cause]
     subjects = random.sample(topic.subjects, 4)
     healthy = _healthy(_Turn(random, topic, subjects[: random.randint(1, 2)]))
     faulty = fault.write(_Turn(random, topic, subjects[2 : 2 + fault.calls]))
     is_first = cause == "bad trim" or random.random() < 0.5
-    turns, start = ([*faulty, *healthy], 1) if is_first else ([*healthy, *faulty], 1 + len(healthy))
+    turns = faulty + healthy if is_first else healthy + faulty
+    start = 1 if is_first else 1 + len(healthy)
     messages = [{"role": "system", "content": topic.system}, *turns]
-    return Transcript(json.loads(json.dumps(messages)), cause, tuple(start + place for place in fault.places))
+    return Transcript(
+        json.loads(json.dumps(messages)), cause, tuple(start + place for place in fault.places) or (None,)
+    )

@@ -227,8 +227,8 @@ WRONG = {
             RESULT,
             f"{RESULT}\n        messages.append({{'role': 'assistant', 'content': 'I have the results.'}})",
         ),
-        "only the question": ("leaves out messages", "while True:", "messages = messages[-1:]\n    while True:"),
-        "the question twice": ("repeats or reorders", "while True:", "messages.append(messages[-1])\n    while True:"),
+        "only the question": ("each message of `messages`", "while True:", "messages = messages[-1:]\n    while True:"),
+        "the question twice": ("once, in order", "while True:", "messages.append(messages[-1])\n    while True:"),
         "a history that outlives the call": (
             "an earlier conversation",
             "functions):",
@@ -371,14 +371,14 @@ WRONG = {
             "[functions[c['function']['name']]() for m in messages for c in m.get('tool_calls', [])]\n    while True:",
         ),
         "starts from the plain messages": (
-            "leaves out messages",
+            "each message of `messages`",
             "while True:",
             "messages = [m for m in messages if m['content'] and m['role'] != 'tool']\n    while True:",
         ),
         "pops the question": ("has lost", RESULT, f"{RESULT}\n        messages.pop(0)"),
     },
     "run_calls": {
-        "another list": ("returned an empty list", "results.append(", "[].append("),
+        "another list": ("never reached the history", "results.append(", "[].append("),
         "returns early": ("ran only the first", "    return results", "        return results"),
         "bare results": (
             "not a complete tool message",
@@ -407,7 +407,7 @@ WRONG = {
         "values by position": ("Use the call's own", "**args", "*args.values()"),
         "always a city": ("each with its own parameters", "**args", "args['city']"),
         "the arguments for content": ("not the whole value", "json.dumps(result)", "json.dumps(args)"),
-        "a generator": ("a `generator`", "results.append(", "yield ("),
+        "a generator": ("generator object", "results.append(", "yield ("),
         "the notebook's function": ("notebook's own `get_weather`", "functions[call.function.name]", "get_weather"),
         "a last word": ("nothing else", "return results", "return results + [{'role': 'user', 'content': 'Go on.'}]"),
         "nothing": ("never ran it", "return results", "return results", FOR, "for call in []:"),

@@ -14,7 +14,7 @@ RIGHT = {
 WRONG = {
     "junior_agent": {
         "no repair": ("exactly the same messages", "messages=history", "messages=messages[:]"),
-        "both lists sent": ("repeats or reorders", "messages=history", "messages=messages + history"),
+        "both lists sent": ("once, in order", "messages=history", "messages=messages + history"),
         "a cap for a cure": (
             "exactly the same messages",
             "messages=history",

@@ -156,7 +156,7 @@ WRONG = {
             "try: args = json.loads(call.function.arguments)\n"
             "                except ValueError: args = {'city': 'Tokyo'}",
         ),
-        "an error for every call": ("sent an error in its place", "not in functions", "not in tools"),
+        "an error for every call": ("sent this in its place", "not in functions", "not in tools"),
         "a typo in the handler": ("Check the spelling", ERROR, 'f"Error: {e}"'),
         "a default of five": ("It should make 10", "max_steps=10", "max_steps=5"),
         "a count that never grows": (

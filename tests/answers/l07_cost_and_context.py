@@ -75,7 +75,7 @@ WRONG = {
             "message.get('tool_call_id') in [messages[place]['tool_call_id'] for place in old]",
         ),
         "by equality": ("one of the newest", BY_POSITION, "at in old", "messages.index(message) in old"),
-        "a shallow copy": ("changed the messages", "message = dict(message, content=", "message.update(content="),
+        "a shallow copy": ("or a message in it", "message = dict(message, content=", "message.update(content="),
         "drops the result": ("keeps its place", "old -= 1", "old -= 1; continue"),
         "rebuilds the result": (
             "all its other fields",
@@ -90,7 +90,11 @@ WRONG = {
             'if message["role"] == "tool" and',
             'if message["role"] != "user" and',
         ),
-        "the same list": ("Return a new one", "    shorter = []", "    if old <= 0: return messages\n    shorter = []"),
+        "the same list": (
+            "Return a new list",
+            "    shorter = []",
+            "    if old <= 0: return messages\n    shorter = []",
+        ),
     },
     "trim_history": {
         "finds its place with index": (
@@ -141,7 +145,7 @@ def trim_history(messages, limit):
             "whole + kept",
             "kept + whole",
         ),
-        "a nested list": ("as one entry", "opening + rest", "[*opening, rest]"),
+        "a nested list": ("join two lists", "opening + rest", "[*opening, rest]"),
         "a dot on a dict": ("square brackets", 'rest[0]["role"]', "rest[0].role"),
         "one stray result dropped": (
             "separated a call",

@@ -60,6 +60,20 @@ WRONG = {
             'calls[piece.index]["function"]',
             'list(calls.values())[-1]["function"]',
         ),
+        "the first fragment of a chunk": (
+            "Go through all of it",
+            "delta.tool_calls or []",
+            "(delta.tool_calls or [])[:1]",
+        ),
+        "the last fragment of a chunk": (
+            "Go through all of it",
+            "delta.tool_calls or []",
+            "(delta.tool_calls or [])[-1:]",
+        ),
+        "an empty list of calls": ("leave the key `tool_calls` out", "if calls:", "if True:"),
+        "no role": ("Return a message", '"role": "assistant", ', ""),
+        "no type": ("`type` should be `'function'`", '"type": "function", ', ""),
+        "the index for an id": ("`id` should be", "piece.id,", "piece.index,"),
         "text only before the calls": ("Join every", 'delta.content or ""', '"" if calls else delta.content or ""'),
         "merges equal calls": (
             "the same arguments",
@@ -70,14 +84,14 @@ WRONG = {
     "join_stream": {
         "overwrites": ("Every fragment adds to the arguments", '["arguments"] +=', '["arguments"] ='),
         "needs an index": ("`index` is `None`", "ids[piece.index]", "ids[piece.index + 0]"),
-        "empty list": ("is an empty list", "if calls:", "if True:"),
+        "empty list": ("refuses an empty list", "if calls:", "if True:"),
         "loses a call sent whole": (
             "first fragment can bring arguments",
             BY_KEY,
             '            calls[key]["function"]',
             '            else: calls[key]["function"]',
         ),
-        "None for a call": ("`tool_calls` holds `None`", "list(calls.values())", "[None]"),
+        "None for a call": ("yours is `None`", "list(calls.values())", "[None]"),
         "None for no calls": (
             "leave the key `tool_calls` out",
             "if calls:",
@@ -86,7 +100,7 @@ WRONG = {
             "list(calls.values()) or None",
         ),
         "the dict of calls": ("should be a list", "list(calls.values())", "calls"),
-        "one fragment a chunk": ("your message has 1", "delta.tool_calls or []", "(delta.tool_calls or [])[:1]"),
+        "one fragment a chunk": ("Go through all of it", "delta.tool_calls or []", "(delta.tool_calls or [])[:1]"),
         "text or calls": (
             "both text and a fragment",
             BY_KEY,
@@ -110,13 +124,13 @@ WRONG = {
             "    len(list(chunks))\n    for chunk in",
         ),
         "parsed arguments": (
-            "Leave them as a string",
+            "stay a string",
             "    if calls:",
             "    for c in calls.values(): c['function']['arguments'] = json.loads(c['function']['arguments'])\n"
             "    if calls:",
         ),
-        "newest call first": ("another order", "list(calls.values())", "list(calls.values())[::-1]"),
-        "no type": ('`"type": "function"`', '"type": "function", ', ""),
+        "newest call first": ("where that call stands", "list(calls.values())", "list(calls.values())[::-1]"),
+        "no type": ("`type` should be", '"type": "function", ', ""),
         "the last call gets everything": (
             "`index` says which call",
             BY_KEY,
@@ -124,7 +138,7 @@ WRONG = {
             'list(calls.values())[-1]["function"]',
         ),
         "one inner dict for all": (
-            "name should be",
+            "name` should be",
             BY_KEY,
             "    for chunk in",
             "    function = {}\n    for chunk in",
@@ -132,13 +146,13 @@ WRONG = {
             'function.update(name=piece.function.name, arguments="")',
         ),
         "the name overwritten": (
-            "name should be",
+            "name` should be",
             BY_KEY,
             '            calls[key]["function"]["a',
             '            calls[key]["function"]["name"] = piece.function.name\n            calls[key]["function"]["a',
         ),
         "skips a piece that it has seen": (
-            "arguments should be",
+            "arguments` should be",
             BY_KEY,
             '            calls[key]["function"]["a',
             '            if calls[key]["function"]["arguments"].endswith(piece.function.arguments): continue\n'
@@ -156,9 +170,6 @@ EQUIVALENT = {
             "move down: message['content'] += delta.content or ''",
         ],
         "The last chunk's list is the whole list.": ["indent: if calls"],
-        "The streams of this exercise have one fragment in a chunk.": [
-            "only once: for piece in delta.tool_calls or []"
-        ],
     },
     "join_stream": {
         ONE_CHOICE: ["0 -> -1 in chunk.choices[0]"],

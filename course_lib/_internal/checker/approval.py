@@ -10,7 +10,7 @@ from ..json_data import parse_json
 from ..wording import shorten
 from .attempt import Outcome
 from .exercise import Wrong
-from .results import cause_of_crash, is_empty_result, judge_results, named
+from .results import cause_of_crash, is_empty_result, judge_history, judge_results, named
 from .tools import Toolkit
 
 
@@ -43,13 +43,9 @@ def judge_gate(
     history.append(result)
     if is_safe or verdict:
         judge_results([call], history, toolkit)
-    elif isinstance(result.get("content"), dict):
-        raise Wrong(
-            "The `content` of your refusal is a dict, and the API takes only text. Use `json.dumps`.", history, 1
-        )
-    elif result.get("role") != "tool" or result.get("tool_call_id") != call.id:
-        raise Wrong('A refusal is a result too. It needs the role `"tool"`, and the call\'s id.', history, 1)
-    elif is_empty_result(text_of(result)):
+        return history
+    judge_history(history, 'A refusal needs the role `"tool"`, the call\'s id, and text. `json.dumps` makes text.')
+    if is_empty_result(text_of(result)):
         text = "`approve` said no, and your result does not say so. The model would tell the user that it was done."
         raise Wrong(f"{text} Say that the call was not approved.", history, 1)
     return history

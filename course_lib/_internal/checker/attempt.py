@@ -10,6 +10,7 @@ import io
 import linecache
 import logging
 import traceback
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import redirect_stdout
@@ -46,38 +47,32 @@ class Outcome:
             raise self.error
         if self.error is not None:
             words = f"{type(self.error).__name__}: {shorten(str(self.error), 300)}".removesuffix(": ")
-            raise Wrong(f"Your code raised `{words}`. {cause or usual_cause(words)}".strip(), history, **details)
+            if not cause or isinstance(self.error, NameError):  # a misspelt name has nothing to do with the situation
+                cause = usual_cause(words)
+            raise Wrong(f"Your code raised `{words}`. {cause}".strip(), history, **details)
         return self.value
 
 
-def attempt(function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Outcome:
-    """Call a plain function."""
+def attempt(function: Callable[..., Any], /, *arguments: Any, is_async: bool = False, **keywords: Any) -> Outcome:
+    """An async function gets a thread and an event loop of its own, since a notebook's is busy."""
 
     def call() -> Any:
         value = function(*arguments, **keywords)
-        if inspect.iscoroutine(value):
+        if not inspect.iscoroutine(value):
+            if is_async:
+                raise Wrong("Your function has to `await`, so write it with `async def`.")
+            return value
+        if not is_async:
             value.close()
             raise Wrong("Your function is `async`, so calling it runs nothing. Write it with a plain `def`.")
-        return value
-
-    return next(_guarded(call, function, arguments))
-
-
-def attempt_async(function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Outcome:
-    """Await an async function. It gets a thread and an event loop of its own, since a notebook's is busy."""
-
-    async def call() -> Any:
-        value = function(*arguments, **keywords)
-        if not inspect.isawaitable(value):
-            raise Wrong("Your function has to `await`, so write it with `async def`.")
-        return await value
-
-    def run() -> Any:
         with asyncio.Runner(loop_factory=NoWaitingLoop) as runner:
-            return runner.run(call())
+            return runner.run(value)
 
+    guarded = _guarded(call, function, arguments)
+    if not is_async:
+        return next(guarded)
     try:
-        future = ThreadPoolExecutor(1).submit(contextvars.copy_context().run, next, _guarded(run, function, arguments))
+        future = ThreadPoolExecutor(1).submit(contextvars.copy_context().run, next, guarded)
     except RuntimeError:
         raise CheckError(needs_full_course("The check of an `async` function")) from None
     return future.result()
@@ -106,7 +101,7 @@ def _guarded(call: Callable[[], Any], function: Callable[..., Any], arguments: t
     except BaseException as error:
         if type(error) in (KeyboardInterrupt, CheckError):
             raise
-        _close_forgotten_coroutines(error)
+        _free_forgotten_coroutines(error)
         outcome = Outcome(error=error, line=_learners_line(error, notebook))
     finally:
         logging.disable(muted_level)
@@ -119,12 +114,12 @@ def _guarded(call: Callable[[], Any], function: Callable[..., Any], arguments: t
     yield replace(outcome, printed=_PRINTED.getvalue(), timed_out=limit.is_reached)
 
 
-def _close_forgotten_coroutines(error: BaseException) -> None:
+def _free_forgotten_coroutines(error: BaseException) -> None:
     """The feedback names a missing `await`. Python's own warning would come later, under some other cell."""
-    held = [value for frame, _ in traceback.walk_tb(error.__traceback__) for value in frame.f_locals.values()]
-    for value in [*held, getattr(error, "obj", None)]:
-        if inspect.iscoroutine(value) and inspect.getcoroutinestate(value) == inspect.CORO_CREATED:
-            value.close()
+    with warnings.catch_warnings(action="ignore"):
+        traceback.clear_frames(error.__traceback__)
+        if isinstance(error, AttributeError):
+            error.obj = None
 
 
 def _learners_line(error: BaseException, notebook: dict[str, Any]) -> str:

@@ -31,6 +31,7 @@ _USUAL_CAUSES = {
     "'function' .* subscriptable": "A function takes round brackets, and not square ones.",
     "is not subscriptable": _NO_DICT,
     "not JSON serializable": "Only plain data can be sent: a tool's schema or its result, and not the function.",
+    "keyword argument 'max_steps'": "Your function needs the starter's parameter `max_steps`.",
     "is not defined": "Check the spelling, and that the cell which defines or imports that name has run.",
 }
 

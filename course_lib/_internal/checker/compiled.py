@@ -18,7 +18,7 @@ _EMPTY = [
 
 
 def is_untouched(answer: Any, starter: str = "") -> bool:
-    """Whether a function, or each method of a class, is empty or does just what the starter does."""
+    """Whether a function is empty or does just what the starter does."""
     if answer is Ellipsis:
         return True
     modules = (compile(source, "<starter>", "exec") for source in [starter, *_EMPTY])
@@ -63,8 +63,7 @@ def _things_named(function: FunctionType) -> list[Any]:
 def _functions_of(answer: Any) -> list[FunctionType]:
     while isinstance(answer, partial):
         answer = answer.func
-    members = [*vars(answer).values()] if isinstance(answer, type) else [getattr(answer, "__func__", answer)]
-    members.append(vars(type(answer)).get("__call__"))
+    members = getattr(answer, "__func__", answer), vars(type(answer)).get("__call__")
     unwrapped = (inspect.unwrap(member) for member in members if callable(member))
     return [member for member in unwrapped if isinstance(member, FunctionType)]
 

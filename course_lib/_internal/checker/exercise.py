@@ -8,10 +8,9 @@ from typing import Any
 
 from ..notebook import PlainError, in_browser, needs_full_course
 from ..wording import shorten
-from .feedback import Problem
 
 # Takes the learner's answer, and raises Wrong if it misbehaves.
-Situation = Callable[[Any], None]
+Situation = Callable[[Any], object]
 _SEEDS = ("", " again", " once more")
 
 
@@ -26,6 +25,19 @@ class CheckError(PlainError):
             "The check itself failed. This is a fault in the course, and your answer may be right. Restart the kernel "
             f"and try again. If it stays, report this error: {type(error).__name__}: {shorten(str(error), 200)}"
         )
+
+
+@dataclass(frozen=True)
+class Problem:
+    """What went wrong in one situation, in the learner's terms."""
+
+    text: str
+    history: tuple[Any, ...] = ()
+    index: int | None = None  # the message at fault
+    code: str = ""  # the learner's line that raised
+    server_words: str = ""
+    printed: str = ""
+    never_ends: bool = False  # or for another reason, no further situation should be tried
 
 
 class Wrong(Exception):

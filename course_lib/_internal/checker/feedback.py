@@ -3,29 +3,15 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from .exercise import Exercise, Problem
+
 Status = Literal["passed", "failed", "not started", "not checked"]
 
 
 @dataclass(frozen=True)
-class Problem:
-    """What went wrong in one situation, in the learner's terms."""
-
-    text: str
-    history: tuple[Any, ...] = ()
-    index: int | None = None  # the message at fault
-    code: str = ""  # the learner's line that raised
-    server_words: str = ""
-    printed: str = ""
-    never_ends: bool = False  # or for another reason, no further situation should be tried
-
-
-@dataclass(frozen=True)
 class Feedback:
-    name: str
+    exercise: Exercise
     status: Status
-    hints: tuple[str, ...]
-    solution: str
-    skeleton: str = ""
     results: tuple[tuple[str, bool | None], ...] = ()  # (situation, whether it passed). None: not tried
     problem: Problem | None = None
     symptom: tuple[Any, ...] = ()
@@ -34,7 +20,7 @@ class Feedback:
     @property
     def headline(self) -> str:
         if self.status in ("not started", "not checked"):
-            return f"{self.status.capitalize()}: {self.name}"
+            return f"{self.status.capitalize()}: {self.exercise.name}"
         score = f"{sum(bool(passed) for _, passed in self.results)} of {len(self.results)}"
         return f"{'Passed' if self.status == 'passed' else 'Not yet'}: {score} situations pass"
 

@@ -7,12 +7,13 @@ from random import Random
 from typing import Any
 
 from ..history.messages import text_of
+from ..json_data import dig
 from ..wording import shorten
 from .apis import CHAT
 from .exercise import Situation, Wrong, varied
 from .requests import judge_requests
 from .results import cause_of_crash
-from .tools import expected_mark
+from .tools import MOST_RUNS, expected_mark
 from .trial import Conversation, Trial
 
 # Makes a conversation, drawing its wording and values from the `Random`.
@@ -45,7 +46,7 @@ def _judge_ending(trial: Trial) -> None:
         outcome.result()
         raise Wrong("Your function returned without a request through the `client` that it was given. Use that one.")
     last = len(trial.history) - 1
-    if outcome.timed_out or trial.toolkit.has_reached_its_limit:
+    if outcome.timed_out or len(trial.toolkit.runs) >= MOST_RUNS:
         text = "Your loop never ends, and never asks the model again. Ask inside the loop, and return the final text."
         raise Wrong(text, trial.history, last, code=outcome.line)
     value = outcome.result(trial.history, _cause_of_crash(trial))
@@ -85,7 +86,7 @@ def _judge_runs(trial: Trial) -> None:
     asked = Counter(expected_mark(call) for turn in trial.turns for call in turn.calls)
     ran = Counter(run.mark for run in trial.toolkit.runs if not run.has_failed)
     for run in trial.toolkit.runs:
-        if ran[run.mark] > asked[run.mark]:
+        if run.mark in ran - asked:
             text = f"Your code ran `{run.name}` with `{shorten(run.arguments)}` more often than the model asked for it."
             raise Wrong(f"{text} Run each call of the latest reply once.", trial.history)
     if asked - ran and trial.conversation.results_change:
@@ -98,7 +99,7 @@ def _why_it_stopped_early(trial: Trial, value: Any) -> str:
     calls = trial.api.calls
     if text_of(last.reply) and value == text_of(last.reply):
         return f"This reply holds text and calls together, and your loop stopped at the text. Test {calls} instead."
-    if last.scripted.finish_reason == "stop":
+    if dig(last.response, "choices", 0, "finish_reason") == "stop":
         return f'Your loop trusts `finish_reason`, but `"stop"` can come with calls. Test {calls} instead.'
     for call in last.calls:
         if mishap := trial.toolkit.mishap_of(call):

@@ -4,13 +4,15 @@ from ..views import html
 from ..views.html import GREEN, GREY, RED, SMALL, Html, banner, bold, chip, div, fold, listing, prose, row
 from ..views.picture import items_html
 from ..views.timeline import Card, Timeline
-from .feedback import Feedback, Problem
+from .exercise import Problem
+from .feedback import Feedback
 
 _CHIPS = {True: (GREEN, "✓ {}"), False: (RED, "✗ {}"), None: (GREY, "○ {} (not tried)")}
 _AFTER_A_RESTART = "After a restart, run the cells above before this one: Run > Run All Above Selected Cell."
 
 
 def feedback_html(feedback: Feedback) -> Html:
+    exercise = feedback.exercise
     symbol = {"passed": "✓", "failed": "✗"}.get(feedback.status, "○")
     chips = []
     for title, passed in feedback.results:
@@ -22,16 +24,16 @@ def feedback_html(feedback: Feedback) -> Html:
         parts.append(fold("A history that this loop gets wrong", history))
     if feedback.status == "not started":
         parts.append(div("", "Write your answer and run its cell. Then run this check again."))
-    if feedback.status == "not checked":
+    elif feedback.status == "not checked":
         parts.append(div("", prose(feedback.explanation)))
     elif feedback.problem:
         parts += _problem_html(feedback.first_failure, feedback.problem)
     if feedback.status != "passed":
-        for number, hint in enumerate(feedback.hints, 1):
+        for number, hint in enumerate(exercise.hints, 1):
             parts.append(fold(f"Hint {number}", div("margin:2px 1em 6px", prose(hint))))
         advice = div("margin:2px 1em 6px", prose("Copy this into your cell, and replace each `____`."))
-        parts.append(fold("A skeleton with gaps", advice, listing(feedback.skeleton, limit=len(feedback.skeleton))))
-    parts.append(fold("A solution", listing(feedback.solution, limit=len(feedback.solution))))
+        parts.append(fold("A skeleton with gaps", advice, listing(exercise.skeleton, limit=len(exercise.skeleton))))
+    parts.append(fold("A solution", listing(exercise.solution, limit=len(exercise.solution))))
     return html.panel(*parts, div(SMALL, _AFTER_A_RESTART), css_class="loop-check")
 
 

@@ -4,11 +4,11 @@ from typing import Any, NamedTuple
 
 from ..backends.endpoint import refusal_for
 from ..history.messages import calls_of, text_of
-from ..json_data import dig, listed, to_json
+from ..json_data import dig, listed
 from .exercise import Wrong
 from .results import judge_results, named
 from .script import MODEL, Turn
-from .tools import MARK, expected_mark
+from .tools import expected_mark
 from .trial import Trial
 
 
@@ -22,18 +22,10 @@ def judge_requests(trial: Trial, count: int | None = None) -> None:
         if number > 1:
             _judge_next(trial, trial.turns[number - 2], turn)
             _judge_items(trial, trial.turns[: number - 1], turn)
-        else:
-            _judge_first(trial, turn.history)
+        elif _conversation_in(trial, turn.history) != _conversation_in(trial, trial.opening):
+            text = f"Your first request should hold each message of `{trial.api.history}` once, in order,"
+            raise Wrong(f"{text} and nothing from an earlier conversation. Send that list as it is.", turn.history)
         _judge_settings(trial, number, turn)
-
-
-def _judge_first(trial: Trial, history: list[Any]) -> None:
-    if set(MARK.findall(to_json(history))) - set(MARK.findall(to_json(trial.opening))):
-        raise Wrong("Your first request holds an earlier conversation. Start each run again.", history)
-    sent = _conversation_in(trial, history)
-    if sent != _conversation_in(trial, trial.opening):
-        how = "leaves out messages from" if len(sent) < len(trial.opening) else "repeats or reorders"
-        raise Wrong(f"Your first request {how} `{trial.api.history}`. Send that list as it is.", history)
 
 
 class _Said(NamedTuple):
@@ -71,7 +63,9 @@ def _judge_next(trial: Trial, before: Turn, turn: Turn) -> None:
         text = "This request holds exactly the same messages as the last, so the model asks for the same tool again."
         raise Wrong(f"{text} Neither its reply nor your result reached the list that you send.", history)
     if everything.count(_said(trial.opening[-1])) > 1:
-        reason = "`previous_response_id` supplies it" if turn.has_stored_items else "It is in the history"
+        reason = (
+            "`previous_response_id` supplies it" if "previous_response_id" in turn.request else "It is in the history"
+        )
         raise Wrong(f"Your loop sends the question again. {reason} already.", history)
     if lost := [said for said in old if said not in new]:
         text = f"This request has lost an earlier {lost[0].role} message: the history is reset or cut between rounds."

@@ -11,7 +11,7 @@ from .causes import usual_cause
 from .exercise import Wrong
 from .tools import MARK, Toolkit, ToolRun, expected_mark
 
-_NOTHING = {write(value) for value in (None, "", [], {}) for write in (str, to_json)}
+_NOTHING = {"", '""', "None", "null", "[]", "{}"}  # an empty value, as `str` or `json.dumps` writes it
 
 
 def is_empty_result(content: str) -> bool:
@@ -21,6 +21,13 @@ def is_empty_result(content: str) -> bool:
 
 def named(call: Call) -> str:
     return f"`{call.name}` with `'{call.arguments}'`"
+
+
+def judge_history(history: list[Any], advice: str = "") -> None:
+    """Raise `Wrong` at the first fault that the diagnosis finds. `advice` replaces the diagnosis's own."""
+    for fault in faults_in(history):
+        words = fault.refusal.message if fault.refusal else ""
+        raise Wrong(f"{fault.finding.problem} {advice or fault.finding.fix}", history, fault.index, server_words=words)
 
 
 def judge_results(
@@ -57,7 +64,7 @@ def judge_results(
 
 def cause_of_crash(error: BaseException | None, calls: list[Call], toolkit: Toolkit, api: Api = CHAT) -> str:
     """Why the learner's code raised while it answered these calls, where the calls explain it."""
-    if not calls or isinstance(error, NameError):
+    if not calls:
         return ""
     key = error.args[0] if isinstance(error, KeyError) and error.args else None
     raisers = [run for run in toolkit.runs if run.error is error]
@@ -137,9 +144,7 @@ def _content_problem(
     if instead := next((run for run in runs if run.mark not in asked), None):
         ran = f"`{instead.name}` with `{shorten(instead.arguments)}`"
         return f"The model asked for {named(call)}, and your code ran {ran}. Use the call's own name and arguments."
-    if "<coroutine" in content:
-        return f"`{call.name}` never ran: an `async` function runs only when you `await` it."
     if usual_cause(content) or looks_like_error(content):
         advice = usual_cause(content) or "Nothing is wrong with this call. Take out your `try` to see the cause."
-        return f"`{call.name}` never ran, and your code sent an error in its place: `{shown}`. {advice}"
+        return f"`{call.name}` never ran, and your code sent this in its place: `{shown}`. {advice}"
     return f"This result is made up, or is from the notebook's own `{call.name}`. Send what `{api.run_call}` returns."

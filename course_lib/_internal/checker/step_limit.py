@@ -23,10 +23,12 @@ class StepLimit:
     """A step is one line of the notebook, or of a module beside it. Library code is never interrupted."""
 
     def __init__(self, notebook: dict[str, Any], arguments: tuple[Any, ...]) -> None:
-        self.is_reached = self._is_over = False
+        self.is_reached = False
+        self._is_over = False
         self.blocked_request: LiveRequestBlocked | None = None  # even if the answer caught it, or a thread did
         self._steps_left: float = MOST_STEPS
-        self._depth = self._position = 0
+        self._depth = 0
+        self._position = 0
         self._lists = [argument for argument in arguments if isinstance(argument, list)]
         self._is_learners = {id(notebook): True}
         self._run_since_the_end: set[object] = set()

@@ -33,30 +33,22 @@ def stop_situations(
         earlier = {"role": "user", "content": "Can you help?"}, {"role": "assistant", "content": "Yes. What with?"}
         return replace(made, earlier=[*made.earlier, *earlier], keywords=keywords)
 
-    def stops_at_a_cut(rounds: int, reply: Reply, loop: Any) -> None:
-        after_a_cut(_judge_cut_off(conversation(rounds, replace(reply, finish_reason="length")), loop))
-
-    def stops_at_the_cap(cap: int, loop: Any, **keywords: int) -> None:
-        _judge_cap(Trial(conversation(cap + _SPARE_ROUNDS, **keywords), loop), cap)
-
-    def answers_at_the_cap(loop: Any) -> None:
-        for cap in (3, 1):
-            _judge_last_answer(Trial(conversation(cap - 1, max_steps=cap), loop), cap)
-
     name, arguments = a_call(Random(0))
     # The first call is whole, so a loop that never looks at finish_reason runs it.
     calls = (name, arguments), (name, arguments[:-2])
+    higher = max_steps + 1
     return {
-        "a cut-off call": partial(stops_at_a_cut, 0, Reply(calls=calls)),
-        "a cut-off answer": partial(stops_at_a_cut, 1, Reply("You will certainly not")),
-        "calls without end": partial(stops_at_the_cap, max_steps),
-        "a lower cap": partial(stops_at_the_cap, 2, max_steps=2),
-        "a higher cap": partial(stops_at_the_cap, max_steps + 1, max_steps=max_steps + 1),
-        "an answer at the cap": answers_at_the_cap,
+        "a cut-off call": partial(_judge_cut_off, conversation(0, Reply(None, calls, "length")), after_a_cut),
+        "a cut-off answer": partial(_judge_cut_off, conversation(1, Reply("You will not", (), "length")), after_a_cut),
+        "calls without end": partial(_judge_cap, conversation(max_steps + _SPARE_ROUNDS), max_steps),
+        "a lower cap": partial(_judge_cap, conversation(2 + _SPARE_ROUNDS, max_steps=2), 2),
+        "a higher cap": partial(_judge_cap, conversation(higher + _SPARE_ROUNDS, max_steps=higher), higher),
+        "an answer at the cap": partial(_judge_last_answer, conversation(2, max_steps=3), 3),
+        "a cap of one": partial(_judge_last_answer, conversation(0, max_steps=1), 1),
     }
 
 
-def judge_the_raise(outcome: Outcome, history: list[Any], event: str) -> None:
+def _judge_the_raise(outcome: Outcome, history: list[Any], event: str) -> None:
     if outcome.error is None and not outcome.timed_out:
         text = f"{event}, and your function returned `{shorten(repr(outcome.value))}`"
         raise Wrong(f"{text}, which its caller would take for the answer. Raise a `RuntimeError`.", history)
@@ -66,7 +58,7 @@ def judge_the_raise(outcome: Outcome, history: list[Any], event: str) -> None:
         outcome.result(history)
 
 
-def _judge_cut_off(conversation: Conversation, loop: Any) -> Trial:
+def _judge_cut_off(conversation: Conversation, after_a_cut: Callable[[Trial], None], loop: Any) -> None:
     trial = Trial(conversation, loop)
     due = len(conversation.rounds)
     judge_requests(trial, due)
@@ -80,11 +72,12 @@ def _judge_cut_off(conversation: Conversation, loop: Any) -> Trial:
     if len(trial.turns) > due:
         text = "The reply was cut off, and your loop asked again. Raise a `RuntimeError`, outside any `try`."
         raise Wrong(text, history, len(turn.history))
-    judge_the_raise(trial.outcome, history, "The reply was cut off")
-    return trial
+    _judge_the_raise(trial.outcome, history, "The reply was cut off")
+    after_a_cut(trial)
 
 
-def _judge_cap(trial: Trial, cap: int) -> None:
+def _judge_cap(conversation: Conversation, cap: int, loop: Any) -> None:
+    trial = Trial(conversation, loop)
     asked = len(trial.turns)
     judge_requests(trial, min(asked, cap - 1))  # a last request may offer no tools, to ask for a summary
     task = f"With `max_steps={cap}` and a model that goes on calling, your loop"
@@ -94,11 +87,12 @@ def _judge_cap(trial: Trial, cap: int) -> None:
         if not isinstance(trial.outcome.error, RuntimeError):
             trial.outcome.result(trial.history)
         raise Wrong(f"{task} made {counted(asked, 'request')}. It should make {cap}.")
-    judge_the_raise(trial.outcome, trial.history, f"The model gave no answer in {cap} requests")
+    _judge_the_raise(trial.outcome, trial.history, f"The model gave no answer in {cap} requests")
 
 
-def _judge_last_answer(trial: Trial, cap: int) -> None:
-    if str(trial.outcome.value).strip() != trial.conversation.answer:
+def _judge_last_answer(conversation: Conversation, cap: int, loop: Any) -> None:
+    trial = Trial(conversation, loop)
+    if str(trial.outcome.value).strip() != conversation.answer:
         text = (
             f"With `max_steps={cap}`, the model's answer came in reply to request {cap}, and your function did not "
             "return it. The last request counts too: give up only if its reply has calls."

@@ -4,8 +4,7 @@ import hashlib
 import inspect
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache, wraps
 from typing import Any
@@ -17,7 +16,7 @@ from ..json_data import Json, parse_json
 from .step_limit import Stop
 
 MARK = re.compile(r"\bR[0-9A-F]{8}\b")
-_MOST_RUNS = 100
+MOST_RUNS = 100
 
 
 @dataclass
@@ -42,7 +41,7 @@ def expected_mark(call: Call) -> str:
 
 
 class Toolkit:
-    """The tools of one run: annotated functions or bound methods, plain or async."""
+    """The tools of one run: annotated functions or bound methods."""
 
     def __init__(self, tools: Iterable[Callable[..., Any]] = ()) -> None:
         self.runs: list[ToolRun] = []
@@ -73,35 +72,23 @@ class Toolkit:
         has_failed = any(run.has_failed and run.mark == expected_mark(call) for run in self.runs)
         return "raises an exception" if has_failed else ""
 
-    @property
-    def has_reached_its_limit(self) -> bool:
-        return len(self.runs) >= _MOST_RUNS
-
     def _noted(self, tool: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(tool)
         def noted(*values: Any, **named: Any) -> Any:
-            with self._run(tool.__name__, values, named) as mark:
-                return _marked(tool(*values, **named), mark)
+            if len(self.runs) >= MOST_RUNS:
+                raise Stop
+            name = tool.__name__
+            arguments = dict(zip([*self.parameters_of(name), "one too many"], values, strict=False)) | named
+            run = ToolRun(name, arguments, mark_of(name, sorted(arguments.items())))
+            self.runs.append(run)
+            try:
+                return _marked(tool(*values, **named), run.mark)
+            except Exception as error:
+                run.error = error
+                raise
 
-        async def noted_async(*values: Any, **named: Any) -> Any:
-            with self._run(tool.__name__, values, named) as mark:
-                return _marked(await tool(*values, **named), mark)
-
-        wrapper = wraps(tool)(noted_async if inspect.iscoroutinefunction(tool) else noted)
-        wrapper.__module__ = "builtins"  # keeps a module's name out of the learner's error messages
-        return wrapper
-
-    @contextmanager
-    def _run(self, name: str, values: tuple[Any, ...], named: Json) -> Iterator[str]:
-        if self.has_reached_its_limit:
-            raise Stop
-        arguments = dict(zip([*self.parameters_of(name), "one too many"], values, strict=False)) | named
-        run = ToolRun(name, arguments, mark_of(name, sorted(arguments.items())))
-        self.runs.append(run)
-        try:
-            yield run.mark
-        except Exception as error:
-            run.error = error
-            raise
+        noted.__module__ = "builtins"  # keeps a module's name out of the learner's error messages
+        return noted
 
 
 @lru_cache(maxsize=64)

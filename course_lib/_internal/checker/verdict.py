@@ -2,13 +2,12 @@
 
 import inspect
 import os
-from functools import partial
 from typing import Any
 
 from ..notebook import PlainError, kernel_shell
 from .compiled import has_gap, is_library_function, is_untouched
-from .exercise import CheckError, Exercise, Situation, Wrong
-from .feedback import Feedback, Problem, Status
+from .exercise import CheckError, Exercise, Problem, Situation, Wrong
+from .feedback import Feedback, Status
 from .offline import offline
 from .panel import feedback_html
 
@@ -21,12 +20,13 @@ class CheckFailed(PlainError, AssertionError):
 
 def report(feedback: Feedback) -> None:
     """Show feedback on an answer, and raise `CheckFailed` if it is wrong. An untouched starter does not raise."""
-    error = {"failed": CheckFailed, "not checked": CheckError}.get(feedback.status, PlainError)(feedback.explanation)
+    error = (CheckFailed if feedback.status == "failed" else CheckError)(feedback.explanation)
     if kernel_shell():
         from IPython.display import publish_display_data
 
         # The grader reads the verdict from the output's metadata.
-        verdict = {key: getattr(feedback, key) for key in ("name", "status", "explanation", "is_library_function")}
+        verdict = {key: getattr(feedback, key) for key in ("status", "explanation", "is_library_function")}
+        verdict["name"] = feedback.exercise.name
         text = f"{feedback.headline}\n{feedback.explanation}".strip()
         publish_display_data({"text/html": feedback_html(feedback), "text/plain": text}, {VERDICT_KEY: verdict})
         if "PYTEST_VERSION" not in os.environ:  # nbval shows the error alone, so there it has to hold the reason
@@ -39,16 +39,13 @@ def report(feedback: Feedback) -> None:
 
 @offline()  # also between two attempts, when a thread of the answer's may still be running
 def feedback_on(exercise: Exercise, answer: Any) -> Feedback:
-    feedback = partial(
-        Feedback, exercise.name, hints=exercise.hints, solution=exercise.solution, skeleton=exercise.skeleton
-    )
     results: dict[str, bool | None] = dict.fromkeys(exercise.situations)
     first_problem = None
     try:
         if is_untouched(answer, exercise.starter):
-            return feedback("not started", symptom=_symptom(answer, exercise))
+            return Feedback(exercise, "not started", symptom=_symptom(answer, exercise))
         if problem := _problem_before_calling(answer, exercise):
-            return feedback("failed", results=(("calling your function", False),), problem=problem)
+            return Feedback(exercise, "failed", results=(("calling your function", False),), problem=problem)
         is_ours = is_library_function(answer, exercise.parameters or ())
         for title, situation in exercise.situations.items():
             problem = problem_in(situation, answer)
@@ -59,9 +56,11 @@ def feedback_on(exercise: Exercise, answer: Any) -> Feedback:
     except (Exception, CheckError) as error:
         if not first_problem:  # a fault that was found before the check failed is still a fault
             reason = error if isinstance(error, CheckError) else CheckError.of(error)
-            return feedback("not checked", problem=Problem(str(reason)))
+            return Feedback(exercise, "not checked", problem=Problem(str(reason)))
     status: Status = "failed" if first_problem else "passed"
-    return feedback(status, results=tuple(results.items()), problem=first_problem, is_library_function=is_ours)
+    return Feedback(
+        exercise, status, results=tuple(results.items()), problem=first_problem, is_library_function=is_ours
+    )
 
 
 def problem_in(situation: Situation, answer: Any) -> Problem | None:

@@ -168,10 +168,10 @@ class Grader:
         with tempfile.TemporaryDirectory(prefix="grading-", ignore_cleanup_errors=True) as temporary:
             folder = Path(temporary, "work")
             folder.mkdir()
-            if set_aside := fill_folder(folder, cells, source, master):
-                note = f"Set aside, since the teacher's files win: {shorten(in_words(set_aside), 200)}."
-                if note not in row.notes:
-                    row.notes.append(note)
+            set_aside = fill_folder(folder, cells, source, master)
+            note = f"Set aside, since the teacher's files win: {shorten(in_words(set_aside), 200)}."
+            if set_aside and note not in row.notes:
+                row.notes.append(note)
             with kernel_in(folder, Path(temporary, "settings"), self.cancelled) as kernel:
                 for cell in cells:
                     seconds = self.seconds_a_cell * (_TIMES_LONGER_FOR_A_TEST if cell.checks else 1)

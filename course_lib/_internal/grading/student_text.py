@@ -37,8 +37,8 @@ def student_text(notebook: Notebook, master: Notebook | None, lessons: Lessons) 
         is_given = not given or NAME in cell.tags or (cell.digest in given and cell.source.strip())
         if cell in starts or (is_given and not is_box):
             number = starts.get(cell)
-        # A new cell is a code cell until it is changed, and a student may type sentences into it.
-        is_own_text = not (is_given or cell.defined_names or cell.checks) and cell.source.strip()
+        # A new cell is a code cell until it is changed, and a student may type sentences or a string into it.
+        is_own_text = not (is_given or cell.exercise or cell.defined_functions or cell.checks) and cell.source.strip()
         if not (is_box or is_own_text):
             continue
         if number is not None:

@@ -44,7 +44,7 @@ class _Visit(Customer):
         self.last_words = f"That is all sorted out, under reference {random.randint(100, 999)}."
 
     def attempt(self, question: str, *rounds: WrittenReply | Reply | int) -> Outcome:
-        script = Script([*rounds, self.last_words], in_order=True)
+        script = Script([*rounds, self.last_words])
         outcome = attempt(self.answer, script.client(), MODEL, self.shop, self.id, self.path, question, self.approve)
         self.turns = script.turns
         self.history = script.history

@@ -12,8 +12,19 @@ from course_lib._lessons import EXERCISES
 from course_lib._lessons.checking import judge
 
 
+@pytest.fixture
+def to_the_first_problem(monkeypatch):
+    """Only the first problem is explained, and the verdict is settled then."""
+
+    def ending_the_check(situation, answer):
+        problem = problem_in(situation, answer)
+        return problem and replace(problem, never_ends=True)
+
+    monkeypatch.setattr(verdict, "problem_in", ending_the_check)
+
+
 @pytest.mark.parametrize("name", EXERCISES)
-def test_the_skeleton_has_gaps_and_does_not_pass(name):
+def test_the_skeleton_has_gaps_and_does_not_pass(name, to_the_first_problem):
     skeleton = EXERCISES[name].skeleton
     assert "____" in skeleton
     assert judge(name, answer_of(name, f"____ = None\n{skeleton}")).status == "failed"
@@ -37,14 +48,13 @@ def test_accepts_any_style(name, style, monkeypatch):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("name", "bug"), WRONG)
-def test_names_the_bug(name, bug, monkeypatch):
-    def ending_the_check(situation, answer):
-        problem = problem_in(situation, answer)
-        return problem and replace(problem, never_ends=True)
-
-    monkeypatch.setattr(verdict, "problem_in", ending_the_check)  # only the first problem is explained
+def test_names_the_bug(name, bug, monkeypatch, to_the_first_problem):
     words, *edits = WRONG[name, bug]
-    feedback = judge(name, answer_of(name, *edits))
+    for seeds in (exercise._SEEDS[:1], exercise._SEEDS):  # the first draw shows nearly every bug
+        monkeypatch.setattr(exercise, "_SEEDS", seeds)
+        feedback = judge(name, answer_of(name, *edits))
+        if words in feedback.explanation:
+            break
     assert feedback.status == "failed"
     assert words in feedback.explanation
     assert "Not yet" in feedback_html(feedback)
@@ -69,7 +79,7 @@ ODD_VALUES = [
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", EXERCISES)
-def test_an_answer_of_any_shape_gets_words(name):
+def test_an_answer_of_any_shape_gets_words(name, to_the_first_problem):
     for value in ODD_VALUES:
         feedback = judge(name, value if EXERCISES[name].parameters is None else lambda *_, odd=value, **__: odd)
         assert feedback.status == "failed", value

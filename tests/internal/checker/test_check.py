@@ -1,5 +1,6 @@
 import threading
 from dataclasses import replace
+from functools import partial
 
 import pytest
 from answers import PRELUDE, WRONG, answer_of, source_of
@@ -68,7 +69,7 @@ def test_no_thread_is_needed_but_for_an_async_answer(monkeypatch):
     monkeypatch.setattr(threading.Thread, "start", refuse)
     assert judge("run_calls", answer_of("run_calls")).status == "passed"
     assert "still running" in complaint("read_call", answer_of("read_call", "return", "while True: pass\n    return"))
-    exercise = replace(EXERCISES["read_call"], situations={"async": attempt.attempt_async})
+    exercise = replace(EXERCISES["read_call"], situations={"async": partial(attempt.attempt, is_async=True)})
     feedback = feedback_on(exercise, lambda call: call)
     assert (feedback.status, "install the full course" in feedback.explanation) == ("not checked", True)
 
@@ -104,7 +105,7 @@ def test_the_cases_vary_and_do_not_depend_on_the_answers_code():
     source = source_of("read_call", "return", "seen.append(call.function.arguments); return")
     calls = calls_given_to(source)
     assert calls == calls_given_to(source.replace("(call)", "(asked)").replace("call.", "asked."))
-    assert len(set(calls)) > 2 * len(EXERCISES["read_call"].situations)
+    assert len(set(calls)) == len(EXERCISES["read_call"].situations)
 
 
 @pytest.mark.parametrize(

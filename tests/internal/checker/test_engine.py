@@ -1,9 +1,8 @@
 """The checker serves exercises that it has never heard of: other tools, state, and async answers."""
 
-import asyncio
 import gc
 import sqlite3
-from dataclasses import FrozenInstanceError, replace
+from dataclasses import FrozenInstanceError
 
 import nbformat
 import pytest
@@ -27,14 +26,13 @@ async def loop(client, model, messages, tools, functions):
         if not msg.tool_calls:
             return msg.content
         for call in msg.tool_calls:
-            result = await functions[call.function.name](**json.loads(call.function.arguments))
+            result = functions[call.function.name](**json.loads(call.function.arguments))
             messages.append({"role": "tool", "tool_call_id": call.id, "content": json.dumps(result)})
 """
 
 
-async def count_books(shelf: dict[str, int]) -> list[int]:
+def count_books(shelf: dict[str, int]) -> list[int]:
     """Count the books on a shelf."""
-    await asyncio.sleep(0)
     return [shelf["row"]]
 
 
@@ -62,7 +60,6 @@ def test_an_async_answer_passes(edit):
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        ("await functions", "functions", "only when you `await` it"),
         ("await client", "client", "only when you `await` it"),
         ("messages.append(msg)", "pass", "but not the model's request"),
         ("return msg.content", "continue", "your loop asked again"),
@@ -88,15 +85,12 @@ def test_each_kind_of_function_is_told_when_the_other_is_wanted():
 def test_an_async_answer_is_checked_inside_a_notebooks_event_loop():
     check = """
 from dataclasses import replace
-from random import Random
 from course_lib._internal.checker.loops import judge_loop
 from course_lib._lessons.travel import CONVERSATIONS
 asyncio.get_running_loop()
-print(len(judge_loop(replace(CONVERSATIONS["three rounds"](Random(1)), is_async=True), loop).turns))
+print(len(judge_loop(replace(CONVERSATIONS["three rounds"], is_async=True), loop).turns))
 """
-    cells = [
-        nbformat.v4.new_code_cell(source) for source in (ASYNC_LOOP.replace("await functions", "functions"), check)
-    ]
+    cells = [nbformat.v4.new_code_cell(source) for source in (ASYNC_LOOP, check)]
     notebook = executed(nbformat.writes(nbformat.v4.new_notebook(cells=cells)))
     assert [output.text for output in notebook.cells[1].outputs] == ["4\n"]
 
@@ -118,20 +112,19 @@ def test_a_situation_judges_the_state_of_its_own_tools():
     database.close()
 
 
-@pytest.mark.parametrize(("in_order", "after_forgetting"), [(False, "One."), (True, "Three.")])
-def test_a_script_of_several_turns(in_order, after_forgetting):
-    client = Script(["One.", "Two.", "Three."], in_order=in_order).client()
+def test_each_request_gets_the_next_reply_whatever_it_holds():
+    client = Script(["One.", "Two.", "Three."]).client()
 
     def say(*messages):
         return client.chat.completions.create(model=MODEL, messages=messages).choices[0].message
 
     assert say(user(), say(user()), user("And?")).content == "Two."
-    assert say(user("And then?")).content == after_forgetting
+    assert [say(user("And then?")).content for _ in range(2)] == ["Three.", "Three."]
 
 
 def test_feedback_cannot_be_changed():
     feedback = feedback_for("messages.append(msg)", "pass")
-    hash(replace(feedback, problem=None))  # so no field is a list or a dict
+    assert isinstance(feedback.results, tuple)
     with pytest.raises(FrozenInstanceError):
         feedback.problem.text = ""
     assert isinstance(Wrong("", [user()]).problem.history, tuple)

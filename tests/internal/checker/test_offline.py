@@ -7,7 +7,7 @@ import pytest
 from support import loopback, user
 
 from course_lib import connect
-from course_lib._internal.checker.attempt import attempt_async
+from course_lib._internal.checker.attempt import attempt
 from course_lib._internal.checker.exercise import Wrong
 from course_lib._lessons.checking import judge
 
@@ -62,5 +62,5 @@ def test_an_async_answer_sends_nothing(server):
     source = "async def loop():\n await asyncio.gather(ask(openai.AsyncOpenAI(base_url=url, api_key='none')))"
     exec(PRELUDE + source, names)
     with pytest.raises(Wrong, match="nothing was sent"):
-        attempt_async(names["loop"])
+        attempt(names["loop"], is_async=True)
     assert not requests

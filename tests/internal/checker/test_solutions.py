@@ -5,8 +5,7 @@ from answers import answer_of
 
 from course_lib._internal.history.messages import Call, calls_of
 from course_lib._lessons import travel
-from course_lib._lessons.l09_streaming import chunks_of
-from course_lib.examples import written_reply
+from course_lib.examples import chunks_of, written_reply
 
 OSLO, LIMA = (Call(f"call_{city}", "get_weather", f'{{"city": "{city}"}}') for city in ("Oslo", "Lima"))
 

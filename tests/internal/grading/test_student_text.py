@@ -38,7 +38,8 @@ def row_of(tmp_path, monkeypatch):
 def test_a_notebook_that_is_filled_in_as_asked_gets_no_note(given, row_of):
     work, master = given
     row = row_of(
-        below(edited(work, **{BOX: "Two lists.", "student-name": "Zoë"}), BOX, cell("x = 1"), cell("")), master
+        below(edited(work, **{BOX: "Two lists.", "student-name": "Zoë"}), BOX, cell("def helper(): ..."), cell("")),
+        master,
     )
     assert (row.name, row.written, row.other_text, row.notes) == ("Zoë", ["Two lists."], "", [])
 
@@ -48,6 +49,11 @@ def test_a_notebook_that_is_filled_in_as_asked_gets_no_note(given, row_of):
 def test_an_answer_in_a_new_cell_below_its_box_or_in_its_place(given, row_of, kind, box, answer):
     work, master = given
     assert row_of(edited(below(work, BOX, cell("Second.", kind=kind)), **{BOX: box}), master).written == [answer]
+
+
+def test_an_answer_that_is_typed_as_a_string(given, row_of):
+    work, master = given
+    assert row_of(below(work, BOX, cell('why = "Two lists."')), master).written == ['why = "Two lists."']
 
 
 def test_text_anywhere_else_gets_a_column_and_a_note(given, row_of, tmp_path):
