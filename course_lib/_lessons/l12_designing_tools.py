@@ -89,7 +89,7 @@ def _words_of_the_error(outcome: Outcome, code: int) -> str:
         raise Wrong(f"Your tool returned `{shorten(repr(outcome.result(cause=advice)))}`. {advice}")
     words = str(outcome.error)
     if code in _numbers_in(words):
-        raise Wrong(f"Your error says `{words}`. The model cannot know what {code} means, so say that instead.")
+        raise Wrong(f"Your error says `{words!r}`. The model cannot know what {code} means, so say that instead.")
     return words
 
 
@@ -120,7 +120,7 @@ def _has_too_few_seats(random: Random, design_tool: Any) -> None:
     outcome = _call_the_tool(random, design_tool, _WEEK, "Friday", {"code": _TOO_FEW_SEATS, "free": free})
     words = _words_of_the_error(outcome, _TOO_FEW_SEATS)
     if free not in _numbers_in(words):
-        raise Wrong(f"Your error says `{words}`. Add the number of free seats, {free}, for the model to offer.")
+        raise Wrong(f"Your error says `{words!r}`. Give the number of free seats from the reply: {free}.")
 
 
 def _has_no_such_day(random: Random, design_tool: Any) -> None:
@@ -128,7 +128,9 @@ def _has_no_such_day(random: Random, design_tool: Any) -> None:
     outcome = _call_the_tool(random, design_tool, days, "tomorrow", {"code": _NO_SUCH_DAY})
     words = _words_of_the_error(outcome, _NO_SUCH_DAY)
     if not all(day in words for day in days):
-        raise Wrong(f"The model sent the day `tomorrow`, and your error says `{words}`. List `days`, for its next try.")
+        raise Wrong(
+            f"The model sent the day `tomorrow`, and your error says `{words!r}`. List `days`, for its next try."
+        )
 
 
 DESIGN_TOOL = Exercise(

@@ -114,7 +114,9 @@ def _no_match(project: _Project, _random: Random) -> None:
     for old in ("limit = 1_000", project.line.upper(), f"\t{project.line}"):
         words = project.refuses(project.name, old, "names text that is not in the file")
         if "read_file" not in words:
-            raise Wrong(f"`old` is not in the file, and your error says `{words}`. Tell the model to call `read_file`.")
+            raise Wrong(
+                f"`old` is not in the file, and your error says `{words!r}`. Tell the model to use `read_file`."
+            )
 
 
 def _several_matches(project: _Project, random: Random) -> None:
@@ -122,7 +124,7 @@ def _several_matches(project: _Project, random: Random) -> None:
         project.write("shop/notes.py", separator.join(["go()"] * count))
         words = project.refuses("notes.py", "go()", f"names text that is in the file {count} times")
         if not re.search(rf"\b{count}\b", words):
-            raise Wrong(f"`old` is in the file {count} times, and your error says `{words}`. Give the number.")
+            raise Wrong(f"`old` is in the file {count} times, and your error says `{words!r}`. Give the number.")
     project.refuses(project.name, "", "has an empty `old`, which matches everywhere")
 
 
@@ -135,7 +137,7 @@ def _no_such_file(project: _Project, _random: Random) -> None:
         words = project.refuses(path, project.line, "names no file")
         if project.name not in words or "readme.txt" not in words:
             raise Wrong(
-                f"There is no file `{path}`, and your error says `{words}`. "
+                f"There is no file `{path}`, and your error says `{words!r}`. "
                 "List all the files in the folder, so that the model can choose one."
             )
 
