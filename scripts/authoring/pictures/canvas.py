@@ -29,8 +29,9 @@ _SHARPNESS = 2
 Point = tuple[float, float]
 
 
-def _mixed(colour: str, strength: float = 1) -> Any:
-    return tuple(1 - strength * (1 - int(part) / 255) for part in colour.split(","))
+def _mixed(colour: str, strength: float = 1) -> tuple[float, float, float]:
+    red, green, blue = (1 - strength * (1 - int(part) / 255) for part in colour.split(","))
+    return red, green, blue
 
 
 class Canvas:
