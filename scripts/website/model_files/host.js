@@ -61,7 +61,7 @@ function refuseAnUnfitBrowser() {
   try {
     new WebAssembly.Memory({ address: "i64", initial: 1n }); // the engine is built for 64-bit addresses
   } catch {
-    throw new Error("This browser cannot run the local model, so use a current Chrome, Edge or Firefox.");
+    throw new Error("This browser cannot run the local model, so use a current Chrome or Edge.");
   }
 }
 

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from .text import Template
 
 ABOUT = f"{GRANITE.title} can run in this tab, slowly, after one download that this browser keeps."
-_UNFIT_BROWSER = "This browser cannot run the local model, so use a current Chrome, Edge or Firefox."
+_UNFIT_BROWSER = "This browser cannot run the local model, so use a current Chrome or Edge."
 # Jinja and the template come with the model, so that a first visit does not pay for them. Each kernel has its own /tmp.
 _ARCHIVE = Path("/tmp/local-model.zip")
 
