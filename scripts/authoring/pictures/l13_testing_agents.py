@@ -6,7 +6,7 @@ TESTS = [
         "you write its part: instant",
         "catches bugs in your code,\nin the cases that you thought of",
     ),
-    ("2  Replay", "a saved run plays it: instant", "catches a change\nin what your code sends"),
+    ("2  Replay", "a saved run plays it: instant", "catches a change\nin your messages"),
     ("3  Scoring", "a real model plays it: slow", "catches a bad prompt or schema,\ngiven enough cases"),
 ]
 
