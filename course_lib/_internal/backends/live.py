@@ -17,7 +17,7 @@ _UNPREFIXED_KEY = re.compile(r"[A-Za-z0-9]{32,}")  # as Mistral's and Azure's ar
 
 def live_backend(model: str, base_url: str | None, api_key: str | None) -> Backend:
     if in_browser():
-        raise keep_short(openai.OpenAIError(needs_full_course("A live model")))
+        raise keep_short(openai.OpenAIError(needs_full_course("A model at a server")))
     url = base_url or setting("OPENAI_BASE_URL") or OPENAI_URL
     key = (key_for(url) if api_key is None else api_key).strip()
     remember(key)
