@@ -17,7 +17,7 @@ def scores(rows):
 @pytest.mark.slow
 def test_lessons_that_start_a_process_or_write_files_pass_and_leave_nothing_behind(tmp_path, monkeypatch):
     """The lessons' own tests run their other cells, and an error in one of those would cost no point."""
-    needed = ("check(", "%%writefile", "import check", "SAFE =", "SYSTEM =", "def close_turn")
+    needed = ("check(", "%%writefile", "import check", "def as_schema", "SAFE =", "SYSTEM =", "def close_turn")
     cells = [
         one
         for lesson in ("14_mcp", "16_capstone")
