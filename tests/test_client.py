@@ -87,7 +87,7 @@ def test_a_live_model_in_a_browser_tab_says_so_and_asks_for_no_key(monkeypatch):
     monkeypatch.setattr("course_lib._internal.backends.live.in_browser", lambda: True)
     with pytest.raises(openai.OpenAIError) as caught:
         connect("some-model")
-    assert caught.value._render_traceback_() == [f"OpenAIError: {needs_full_course('A live model')}"]
+    assert caught.value._render_traceback_() == [f"OpenAIError: {needs_full_course('A model at a server')}"]
 
 
 @pytest.mark.parametrize("connector", [connect, connect_async])
