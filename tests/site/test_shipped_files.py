@@ -10,7 +10,7 @@ from hand_in_kit import below, cell, edited, write
 from support import NOTEBOOKS, ROOT
 
 from scripts import catalog
-from scripts.website import lite
+from scripts.website import lite, pages
 from scripts.website.build import build
 from scripts.website.sources import browser_lessons
 
@@ -55,7 +55,8 @@ def test_a_teachers_site_holds_nothing_that_they_solved_and_can_leave_the_model_
     lesson = below(edited(lesson, warm_up="teachers_answer = 1"), "teachers_answer", scratch)
     monkeypatch.setattr(catalog, "NOTEBOOKS", write(tmp_path / "notebooks", {"00_start_here.ipynb": lesson}))
     monkeypatch.setattr(lite, "write_packages", lambda *_: {})  # it is slow, and is given no lesson
-    monkeypatch.setattr("scripts.website.pages.course_files", list)  # nor are the docs made from one
+    monkeypatch.setattr(pages, "course_files", list)  # nor are the docs made from one
+    monkeypatch.setattr(pages, "_published_files", set)  # this lesson's links lead out of the course
     site = tmp_path / "site"
     build(site, with_weights=False)
 
