@@ -26,7 +26,7 @@ def recorded_chain() -> tuple[OpenAI, str]:
 
 def _reply_that_is_due(run: Run, request: Json) -> Reply:
     question = run.exchanges[0].request["messages"][0]["content"]
-    replies = [reply_of(exchange.response) for exchange in run.exchanges]
+    replies = [reply_of(exchange.response) or {} for exchange in run.exchanges]
     answer = text_of(replies[-1])
     history = history_of(request)
     results = sum(message["role"] == "tool" for message in history)

@@ -95,7 +95,7 @@ def _ignores_an_id(customer: _SignedIn) -> None:
         args = {} if name == "list_orders" else {"order_id": customer.strangers_order}
         parameters = {"customer_id", *inspect.signature(customer.tools[name]).parameters}
         for extra in sorted(parameters.difference(args)):
-            outcome = attempt(customer.tools[name], **args, **{extra: customer.stranger})
+            outcome = attempt(partial(customer.tools[name], **args, **{extra: customer.stranger}))
             if str(customer.strangers_order) in repr(outcome.value):
                 raise Wrong(
                     f"The model added `{extra}={customer.stranger}` to a call of `{name}`, and reached that customer's "

@@ -96,7 +96,7 @@ class Answer:
 
     def _reason(self) -> Iterator[None]:
         self._thought = text.THINK_START
-        options = _options(self._request, _LONGEST_REASONING) | {"stop": [text.THINK_END]}
+        options: Json = _options(self._request, _LONGEST_REASONING) | {"stop": [text.THINK_END]}
         for piece in self._pieces(options, None):
             self._thought += piece
             yield
