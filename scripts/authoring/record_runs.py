@@ -131,7 +131,7 @@ def reasoning_round(client: Any, model: str, question: str, tools: list[Json]) -
     output = ask(input=items).output
     weather = json.dumps(get_weather(**json.loads(output[-1].arguments)))
     result = {"type": "function_call_output", "call_id": output[-1].call_id, "output": weather}
-    ask(input=[*items, *output, result])
+    ask(input=[*items, *output, result], tool_choice="none")  # or this model repeats its call
 
 
 SAVED_RUNS = {  # the lesson that replays it: (file, model, loop, question, tools)
