@@ -13,6 +13,7 @@ LessonTexts = dict[str, str]  # the text to publish, by the name of the lesson's
 
 _FILES = ["README.md", "CHANGELOG.md", "start.py", "conftest.py", "pyproject.toml", "requirements*.txt", ".env.example"]
 _FILES += [".gitignore", "binder/*", "docs/*.md", "docs/*.gif", "docs/homework.ipynb"]
+_FILES += ["docs/.ruff.toml", "notebooks/.ruff.toml"]
 # A test compares the built site with the files in git, so a new kind of file is not left out unseen.
 _CODE_SUFFIXES = {".py", ".typed", ".css", ".html", ".svg", ".js", ".json", ".jsonl", ".txt", ".md", ".in"}
 _NOT_CODE = {"node_modules", ".ipynb_checkpoints"}

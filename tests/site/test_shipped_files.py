@@ -38,13 +38,14 @@ def test_the_zip_holds_the_whole_course_and_saves_a_run_as_a_page(site, tmp_path
     assert "<html" in (course / "run.html").read_text("utf-8")
 
 
-def test_a_lesson_opens_with_no_output_and_no_word_of_binder(site):
+def test_a_lesson_opens_whole_with_no_output_and_no_word_of_binder(site):
     for lesson in browser_lessons():
         text = (site / "lite" / "files" / lesson.name).read_text("utf-8")
-        cells = [one for one in json.loads(text)["cells"] if one["cell_type"] == "code"]
-        originals = [one for one in json.loads(lesson.read_bytes())["cells"] if one["cell_type"] == "code"]
+        cells = json.loads(text)["cells"]
+        originals = json.loads(lesson.read_bytes())["cells"]
+        originals = [one for one in originals if "not-on-site" not in one["metadata"].get("tags", [])]
         assert [one["source"] for one in cells] == [one["source"] for one in originals]
-        assert not any(one["outputs"] or one["execution_count"] for one in cells)
+        assert not any(one.get("outputs") or one.get("execution_count") for one in cells)
         assert "Binder" not in text + (site / "notebooks" / f"{lesson.stem}.html").read_text("utf-8")
 
 
