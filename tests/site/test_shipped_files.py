@@ -32,7 +32,9 @@ def test_the_zip_holds_the_whole_course_and_saves_a_run_as_a_page(site, tmp_path
         archive.extractall(tmp_path)
     assert files_in_git(":!.ci", ":!.github", ":!.gitattributes") - names == set()
     course = tmp_path / "tool-call-loop"
-    code = "import course_lib; course_lib.Run().save('run.html'); print(course_lib.__file__)"
+    code = """from course_lib import RECORDED, Run
+Run.load(RECORDED / "local_call.json").save("run.html")
+print(RECORDED)"""
     done = subprocess.run([sys.executable, "-c", code], cwd=course, capture_output=True, text=True, check=True)
     assert done.stdout.startswith(str(course))
     assert "<html" in (course / "run.html").read_text("utf-8")
