@@ -90,6 +90,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.used_at = time.monotonic()
         if self.path == "/identity" and self.server.engine.process.poll() is None:
             self._send(200, "text/plain", self.server.identity.encode())
+        elif self.path == "/v1/models":
+            self._send_json(200, {"object": "list", "data": [{"id": self.server.model.id, "object": "model"}]})
         else:
             self._send_json(404, error_body(Refusal("The local model's server has nothing at this address.")))
 
