@@ -33,7 +33,8 @@ def pytest_runtest_makereport(item):
     """`.ci/run` installs all that can be installed, so there a skip means that something is broken."""
     report = yield
     if report.skipped and os.environ.get("COURSE_NO_SKIPS") and not item.get_closest_marker("outside_the_project"):
-        report.outcome, report.longrepr = "failed", f"Nothing may skip in CI: {report.longrepr}"
+        report.outcome = "failed"
+        report.longrepr = f"Nothing may skip in CI: {report.longrepr}"
     return report
 
 

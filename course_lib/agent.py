@@ -133,7 +133,8 @@ def waiting_calls(messages: list[Any]) -> list[tuple[Json, Json]]:
 
 def run_waiting_calls(messages: list[Any], schemas: Json, functions: Functions, approve: Approve | None) -> None:
     for call, result in waiting_calls(messages):
-        name, written = call["function"]["name"], call["function"]["arguments"]
+        name = call["function"]["name"]
+        written = call["function"]["arguments"]
         if error := error_in(name, written, schemas):  # after a pause, other tools may be on offer
             result["content"] = error
             continue

@@ -202,7 +202,8 @@ def missing_file():
 
 
 @pytest.mark.parametrize("function", [lambda: "caf\udce9.txt", lambda: {"files": ["caf\udce9.txt"]}, missing_file])
-def test_an_undecodable_file_name_can_be_sent(function):
+def test_an_undecodable_file_name_can_be_sent(function, caplog):
+    caplog.set_level("CRITICAL", "course_lib.agent")  # pytest-xdist cannot pass such a log from worker to main process
     assert b"caf\\udce9.txt" in observation_of(function).encode()
 
 

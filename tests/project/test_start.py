@@ -53,7 +53,7 @@ def test_paths_start_at_the_folder_that_the_teacher_is_in(start, tmp_path):
 def test_model_passes_its_arguments_on(start, tmp_path, monkeypatch, capfd):
     monkeypatch.setenv("COURSE_LOCAL_HOME", str(tmp_path / "none"))
     assert start("model", "download", "--help") == 0
-    assert "python start.py model download" in capfd.readouterr().out
+    assert "python start.py model [large] download" in capfd.readouterr().out
 
 
 @pytest.mark.slow

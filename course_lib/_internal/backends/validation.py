@@ -66,7 +66,8 @@ def not_served(feature: str) -> Refusal:
 
 def _tool_refusals(request: Json, nesting: tuple[str, ...], need_tools: list[str]) -> Refusals:
     """`nesting` leads from a tool, or from a choice of one, to the fields of its function."""
-    tools, choice = listed(request.get("tools")), request.get("tool_choice")
+    tools = listed(request.get("tools"))
+    choice = request.get("tool_choice")
     if len(tools) > _MOST_TOOLS:
         words = f"Expected an array with maximum length {_MOST_TOOLS}, but got an array with length {len(tools)}"
         yield Refusal(f"Invalid 'tools': array too long. {words} instead.", "tools", "array_above_max_length")

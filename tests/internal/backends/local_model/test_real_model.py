@@ -26,7 +26,7 @@ def test_the_finished_loop_reports_the_observed_value_and_can_be_replayed(local_
     messages = [user()]
     with watch(client) as run:
         answer = run_agent(client, model, messages, TOOLS, functions)
-    assert json.loads(messages[1].tool_calls[0].function.arguments) == {"city": "Tokyo"}
+    assert json.loads(messages[1]["tool_calls"][0]["function"]["arguments"]) == {"city": "Tokyo"}
     assert "12" in answer
     assert diagnose(messages) == []
     assert "real model" in run.backend

@@ -187,7 +187,7 @@ def test_serve_gives_an_address_to_a_script_that_has_only_openai(home):
         finally:
             serving.terminate()
     client = openai.OpenAI(base_url=said["OPENAI_BASE_URL"], api_key="any")
-    assert said["COURSE_MODEL"] == GRANITE.id
+    assert [model.id for model in client.models.list()] == [said["COURSE_MODEL"]] == [GRANITE.id]
     assert ask(client).choices[0].message.content == "Hello there."
 
     url = f"http://127.0.0.1:{read_json(home.address)['port']}/v1/chat/completions"
