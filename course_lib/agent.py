@@ -186,12 +186,14 @@ def rule_for(key: str, schema: Json) -> Any:
 def fits(value: Any, rule: Any) -> bool:
     if not isinstance(rule, dict):
         return bool(rule)
+    if value is None and rule.get("nullable"):  # how OpenAPI allows null
+        return True
     if choices := rule.get("anyOf") or rule.get("oneOf"):  # how pydantic writes `bool | None`
         return any(fits(value, choice) for choice in choices)
     kind = TYPES.get(type(value), "null")
     kinds = ["integer", "number"] if kind in ("integer", "number") and value % 1 == 0 else [kind]
     wanted = str(rule.get("type", kind)).lower()  # one name, or a list of names
-    return any(one in wanted for one in kinds) and value in rule.get("enum", [value])
+    return any(one in wanted for one in kinds) and value in rule.get("enum", [rule.get("const", value)])
 
 
 def json_object(text: str) -> Json | None:

@@ -30,7 +30,12 @@ _NOT_IN_A_WORD = r"(?:(?<![A-Za-z])|(?<=[\\\d\[].)|(?<=%..)|(?<=\\x..)|(?<=\\u..
 _START = rf"(?=[sgxA])(?:gsk_|xai-|AIza|sk-(?=proj-|svcacct-|ant-api|or-v1-)|{_NOT_IN_A_WORD}sk-)"
 # The form with stars is how OpenAI echoes the two ends of a wrong key.
 _LOOKS_LIKE_A_KEY = re.compile(rf"{_START}(?:[\w-]{{0,200}}\*{{3,}}[\w-]*|(?=[\w-]{{0,200}}\d)[\w-]{{20,}})", re.ASCII)
-_KEY_IN_A_SETTING = re.compile(r"""(?:(?:API.KEY|ADMIN_KEY) *[=:] *["']?|Bearer )([^\s"'#$\\]+)""", re.IGNORECASE)
+_KEY_IN_A_SETTING = re.compile(
+    r"""(?: (?:API|ADMIN)_KEY\ *=\ *["']?
+          | (?:(?:KEY|TOKEN|SECRET|PASSWORD)\ *[=:]\ *["']?|Bearer\ ) (?=[^\s"']*\d)  # with no digit, it may be a word
+        ) (?![$\#]) ([^\s"'\\]+)""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 _remembered: frozenset[str] = frozenset()
 _clients: set[ref[Any]] = set()  # a WeakSet is slow to list, and each scrap of text in a picture lists these
@@ -54,7 +59,7 @@ def remember_keys_of(client: Any) -> None:
 
 def remember_set_keys(folder: Path = Path()) -> None:
     """Hide the keys in the environment and in `.env`, even one that is unused, or on a line that is a comment."""
-    lines = [f"{name}={value}" for name, value in os.environ.items() if "KEY" in name or "HEADERS" in name]
+    lines = [f"{name}={value}" for name, value in os.environ.items()]
     with suppress(OSError):
         lines += (path.read_text(encoding="utf-8", errors="replace") for path in env_files(folder))
     for key in _KEY_IN_A_SETTING.findall("\n".join(lines)):

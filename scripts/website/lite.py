@@ -38,6 +38,7 @@ def write_lite(target: Path, lessons: LessonTexts, work: Path) -> None:
     load_options["env"] = {"HOME": "/home/pyodide", "PYTHONSTARTUP": "/lib/python3.14/site-packages/lite_startup.py"}
     head = (
         f'<meta name="course-lessons" content="{" ".join(names)}">'
+        '<link rel="icon" href="../../_static/icon.svg">'
         '<link rel="stylesheet" href="../course/lite.css">'
         '<script type="module" src="../course/bar.js"></script>'
         '<script src="../../model/page.js"></script>'

@@ -98,6 +98,9 @@ def test_a_call_that_may_have_changed_a_value_is_reported():
         ("HEADERS = {'Authorization': 'Bearer abc'}", "HEADERS", "`Authorization` looks like a secret"),
         ("HEADERS = {}\nHEADERS['X-Api-Key'] = 'abc'", "HEADERS", "`X-Api-Key` looks like a secret"),
         ("import os", "os.environ.get('MAIL_TOKEN', 'abc')", "`MAIL_TOKEN` looks like a secret"),
+        ("import os\nAPI_KEY: str | None = os.getenv('X') or 'abc123xyz'", "API_KEY", "`API_KEY` looks like a s"),
+        ("API_KEYS_PROD = ['abc123xyz']", "API_KEYS_PROD", "`API_KEYS_PROD` looks like a secret"),
+        ("URL = 'https://ship.invalid/?api_key=abc123xyz'", "URL", "`api_key` looks like a secret"),
         ("", "dict(client_secret='abc')", "`client_secret` looks like a secret"),
     ],
 )
@@ -122,7 +125,7 @@ def test_what_only_looks_like_a_secret_or_like_other_code_comes_along(untried):
 import dataclasses, functools, os
 API_KEY = os.environ.get("SHIPPING_API_KEY", "")
 HEADERS = {"Authorization": "Bearer " + API_KEY, "X-Api-Key": f"{API_KEY}", "key": "price"}
-PAY = dict(idempotency_key="string")
+PAY = dict(idempotency_key="string", sort_key="price", max_tokens=9, model="gpt-5-mini")
 @dataclasses.dataclass
 class Parcel:
     grams: int
@@ -139,7 +142,10 @@ def helper(): return 2
 
 @pytest.mark.parametrize(
     "holder",
-    ["extra = newer", "extra = {'a': [newer]}", "extra = cache(newer)", "extra = wrap(newer)", "extra.f = newer"],
+    [
+        *("extra = newer", "extra = {'a': [newer]}", "extra = cache(newer)", "extra = wrap(newer)", "extra.f = newer"),
+        *("extra.f = property(newer)", "extra = extra(); extra.f = newer", "extra = [newer.__get__(1)]"),
+    ],
 )
 def test_a_function_that_other_code_made_is_found_wherever_it_is_held(holder):
     before = "from functools import cache\ndef wrap(f): return lambda: f()\nclass extra: g = wrap(len)\n"

@@ -24,7 +24,7 @@ def use_the_viewer(page):
 def save_a_run_as_a_page(page):
     source = """from course_lib import RECORDED, Run
 Run.load(RECORDED / "local_call.json").save("run.html")"""
-    expect(run_cell(page, "connect()", source)).not_to_contain_text("Error")
+    expect(run_cell(page, "from course_lib import", source)).not_to_contain_text("Error")
     saved = page.evaluate("jupyterapp.serviceManager.contents.get('run.html', {content: true, format: 'text'})")
     assert "loop-card" in saved["content"]
 

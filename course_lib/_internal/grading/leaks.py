@@ -11,15 +11,17 @@ HOW_TO_MARK = "Put an answer between `### BEGIN SOLUTION` and `### END SOLUTION`
 _TITLE = re.compile(
     r"""^[>\s]*\#(.*)                               # a heading, or a comment on a line of its own
       | <(?:h\d|summary|!--)[^>\w]*>?(.*)           # the same in HTML, or the summary of a fold
-      | ^[\W\d]*?[*_]{1,3}([^\s*_][^*_]*)           # a bold or italic lead""",
+      | ^[\W\d]*?(?:\w{1,3}[.):]\s*)?[*_]{1,3}([^\s*_][^*_]*)  # a bold or italic lead, also after (a)""",
     re.IGNORECASE | re.VERBOSE,
 )
 _MOST_WORDS_IN_A_TITLE = 6
-_ANSWER_WORD = re.compile(r"\b(solutions?|soln|answers?|hidden tests?|mark(ing)? scheme|rubric)\b", re.IGNORECASE)
+_ANSWER_WORD = re.compile(r"(?i)(?<![a-z])(solutions?|soln|answers?|hidden tests?|mark(ing)? scheme|rubric)(?![a-z])")
+_LAYOUT_TAG = re.compile(r"(?i)</\w+>|<(?!h\d|summary)\w[^<>]*>")
 # In prose, and in a comment after code, these words are ordinary. There a mark is a bare label, or is in capitals.
 _LABEL = re.compile(
-    r"(?i:(^|#|'{3}|\"{3})\W*((your|my|model|sample|example|reference|correct) )?(solution|answer)s?"
-    r"( (here|below|key|(to|for) \w+))?[ \d'\"]*(:|$))|(#|<!--|^=)\W*(BEGIN|START|END)\b|\bSOLUTION\b"
+    r"(?i:(^|#|'{3}|\"{3})\W*((your|my|model|sample|example|reference|correct|teacher|instructor|worked) )?"
+    r"(solution|answer)s?( (here|below|key|(to|for) \w+))?[ \d'\"]*(:|$))"
+    r"|(#|<!--|^=)\W*(BEGIN|START|END)\b|\bSOLUTION\b"
 )
 _TEXT_AFTER_A_LABEL = re.compile(r"(solution|answer).*[:.*_][\W_]*[^\W_]", re.IGNORECASE)
 _BLANK = re.compile(r"pass|raise NotImplementedError\W*|# YOUR CODE HERE|YOUR ANSWER HERE")
@@ -37,7 +39,7 @@ def refuse_unknown_markers(copies: list[StudentCell]) -> None:
         lines = [line.strip() for line in cell.source.splitlines() if re.search(r"[^\W_]", line)]
         end = STUBS["markdown"] if below and below.cell.tags & {ANSWER, WRITTEN} else ""
         for line, following in zip_longest(lines, lines[1:], fillvalue=end):
-            text = re.sub(r"</\w+>", "", re.sub(r"</?(b|strong|i|em)>", "**", line))
+            text = _LAYOUT_TAG.sub("", re.sub(r"</?(b|strong|i|em)>", "**", line))
             is_a_new_stub = copy.solutions and _BLANK.fullmatch(line)
             if _has_a_mark(text, cell) and not (is_a_new_stub or _is_an_empty_prompt(text, following, cell)):
                 raise BadNotebook(
@@ -59,7 +61,7 @@ def _has_a_mark(line: str, cell: Cell) -> bool:
 
 def _is_an_empty_prompt(line: str, following: str, cell: Cell) -> bool:
     """A bare "Solution" at the end of a cell is no prompt: it may head the next cell."""
-    ends_a_section = not following or (cell.kind != "code" and following.startswith("#"))
+    ends_a_section = not following or (cell.kind != "code" and re.match(r"#|\d+[.)] .*\?$", following))
     is_empty = _BLANK.fullmatch(following) or (ends_a_section and "your" in line.lower())
     return bool(is_empty) and not _TEXT_AFTER_A_LABEL.search(line)
 

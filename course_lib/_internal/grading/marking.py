@@ -31,7 +31,7 @@ _TIMES_LONGER_FOR_A_TEST = 6  # a check runs an answer many times, and has a lim
 _SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")
 # Colab needs such a line, and here it would change the teacher's environment. It may go on after a backslash.
 _INSTALL = re.compile(
-    r"^([ \t]*)(?=[%!]|pip3? |conda |(?:subprocess\.\w+|os\.system)\(.*\)$)"
+    r"^([ \t]*)(?=[%!]|pip3? |conda |(?:subprocess\.\w+|os\.system)\(.*\) *(?:#.*)?$)"
     r"(?=(?:\\\n|.)*\b(?:pip3?|conda|(?:micro)?mamba|apt)\b)(?=(?:\\\n|.)*\b(?:un)?install\b)(?:\\\n|.)*",
     re.MULTILINE,
 )

@@ -89,10 +89,10 @@ def cell_json(cell: Cell, original: Json) -> Json:
 
 
 def _has_a_name_added(title: str, longer: str) -> bool:
-    """A number or a single letter is no name: "Homework 2" is not "Homework"."""
+    """A short number or a single letter is no name: "Homework 2" is not "Homework"."""
     words = set(re.findall(r"\w+", title))
     more = set(re.findall(r"\w+", longer))
-    return words < more and any(len(word) > 1 and word.isalpha() for word in more - words)
+    return words < more and any(not re.fullmatch(r"[a-zA-Z]|\d{1,4}[a-z]?", word) for word in more - words)
 
 
 def _headings_and_tests(notebook: Notebook) -> tuple[set[str], set[str]]:

@@ -41,9 +41,10 @@ def student_text(notebook: Notebook, master: Notebook | None, lessons: Lessons) 
         is_own_text = not (is_given or cell.exercise or cell.defined_functions or cell.checks) and cell.source.strip()
         if not (is_box or is_own_text):
             continue
+        is_words = cell.kind != "code" or cell.source.lstrip().startswith(("#", '"', "'"))
         if number is not None:
             answers[number] = f"{answers[number]}\n\n{cell.source}".strip()
-        elif is_box or (cell.kind != "code" and not _OLD_PROMPT.search(cell.source)):
+        elif is_box or (is_words and (starts or not _OLD_PROMPT.search(cell.source))):
             others.append(cell)
     return StudentText(answers or _after_old_prompt("explanation", notebook), others if given else None)
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from ...agent import is_whole
 from ..json_data import Json, dig, listed, parse_json
 from ..keys import remember_set_keys
 from ..wording import counted, shorten
@@ -175,10 +176,18 @@ def _from_envelopes(rows: Rows) -> list[Logged]:
             has_envelopes |= entry is not row
             threads.setdefault(str([row.get(name) or None for name in _THREAD_FIELDS]), []).append((line, entry))
     left_out = len(rows) - sum(map(len, threads.values()))
-    return [
+    log = [
         Logged(number, thread[0][0], [entry for _, entry in thread], lines_left_out=left_out)
         for number, thread in enumerate(threads.values() if has_envelopes else (), 1)
     ]
+    last = rows[-1][1]
+    for one in log:
+        if not is_whole(reason := dig(one.messages[-1], "stop_reason")):
+            one.file_faults.append(Fault("reply-cut-off", len(one.messages) - 1, details={"detail": shorten(reason)}))
+    if log and (error := dig(last, "error") or dig(last, "message", "error") or dig(last, "payload", "error")):
+        details = {"status": "not logged", "detail": shorten(str(error), 200)}
+        log[-1].file_faults.append(Fault("request-failed", len(log[-1].messages), details=details))
+    return log
 
 
 def _from_rows(path: Path, rows: Rows) -> list[Logged]:
@@ -192,12 +201,18 @@ def _from_rows(path: Path, rows: Rows) -> list[Logged]:
     if kind == "message":
         return [Logged(1, rows[0][0], [row for _, row in rows])]
     if kind == "conversation":
-        return [Logged(number, line, row) for number, (line, row) in enumerate(rows, 1)]
+        return [Logged(number, line, _as_conversation(row)) for number, (line, row) in enumerate(rows, 1)]
     log = []
     for number, chain in enumerate(chains_in([_exchange(row) for _, row in rows], []), 1):
         run = Run(_LABEL, [place.exchange for place in all_places([chain]) if place.exchange], has_real_tokens=True)
         log.append(Logged(number, rows[chain.places[0].number - 1][0], run))
     return log
+
+
+def _as_conversation(row: Any) -> Any:
+    """Some programs write what came back into the request's own object."""
+    has_outcome = isinstance(dig(row, "response"), dict) or dig(row, "error")
+    return Run(_LABEL, [_exchange(row)], has_real_tokens=True) if has_outcome else row
 
 
 def _kind(row: Any) -> str:
@@ -222,8 +237,8 @@ def _body(part: Any) -> Any:
 
 
 def _exchange(row: Json) -> Exchange:
-    request = _body(row["request"])
-    response = _body(row.get("response"))
+    request = _body(row.get("request", row))
+    response = _body(row.get("response")) or (row.get("error") and {"error": row["error"]})
     stated = (dig(holder, key) for holder in (row, row.get("response")) for key in ("status", "status_code"))
     status = next((status for status in stated if type(status) is int), 400 if dig(response, "error") else 200)
     path = "/v1/chat/completions" if "messages" in request else "/v1/responses"

@@ -240,8 +240,9 @@ def _resumed(messages: list[Any], file: Path) -> list[Any]:
     saved = parse_json(file.read_bytes())
     if not (isinstance(saved, list) and all(isinstance(message, dict) for message in saved)):
         raise ValueError(f"{file.name} does not hold a JSON list of messages. It was left alone: use another name.")
-    if instructions := list(takewhile(_is_instruction, messages)):
-        saved = [*instructions, *dropwhile(_is_instruction, saved)]
+    instructions = list(takewhile(_is_instruction, messages))
+    count = len(instructions)  # any further one, such as a summary of earlier turns, is part of the conversation
+    saved = [*instructions, *dropwhile(_is_instruction, saved[:count]), *saved[count:]]
     return saved + _missing_results(saved, [])
 
 

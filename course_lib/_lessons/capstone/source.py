@@ -12,14 +12,14 @@ import symtable
 from collections.abc import Iterator
 from copy import copy
 from functools import partial
-from types import CellType, CodeType, FunctionType
+from types import CellType, CodeType, FunctionType, MethodType
 from typing import Any
 
 from ..._internal.notebook import kernel_shell
 
 _DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 _IMPORTS = ast.Import | ast.ImportFrom
-_HOLDERS = (dict, list, tuple, partial, CellType)
+_HOLDERS = (dict, list, tuple, partial, CellType, MethodType, property, staticmethod, classmethod)
 _MUTATORS = set("append extend insert remove pop clear sort reverse update setdefault add discard".split())
 
 
@@ -79,7 +79,7 @@ def is_made_by(statements: list[Statement], value: Any, namespace: dict[str, Any
     copied = {ast.dump(statement.node) for statement in statements}
     seen = set()
     found = [value]
-    for each in found:  # the list grows, to reach a function inside a wrapper, a class or a dict
+    for each in found:  # the list grows, to reach a function inside a wrapper, a class, an object or a dict
         if id(each) in seen:
             continue
         seen.add(id(each))
@@ -89,10 +89,10 @@ def is_made_by(statements: list[Statement], value: Any, namespace: dict[str, Any
             if is_written and _origin_of(each.__code__) not in copied:
                 return False
             found += each.__closure__ or ()
-        elif isinstance(each, _HOLDERS):
-            found += gc.get_referents(each)
         elif isinstance(each, type):
             found += vars(each).values()
+        elif isinstance(each, _HOLDERS) or type(each).__module__ == namespace.get("__name__"):
+            found += gc.get_referents(each)
         found += filter(None, [inspect.getattr_static(each, "__wrapped__", None)])  # as `functools.cache` keeps it
     return True
 

@@ -37,11 +37,14 @@ pathlib.Path("different.txt").write_text(" ".join(different))
 raise SystemExit(pytest.main(["-q", "--tb=short", "--color=no", "--exitfirst"]))"""
 # Text that is given a secret's name, in code as `ast.unparse` writes it. Other keys are known by their look.
 _SECRET = re.compile(
-    r"""((?:[\w-]*(?:[_-]key|apikey|token|secret|password)|authorization))
+    r"""((?:[\w-]*(?:(?<!sort)(?<!primary)(?<!foreign)[_-]key|apikey|token|secret|password)|authorization))
     (?: '?]?(?::\ \w+)?\ ?=\ ?  # a variable, a keyword or an item
       | ':\                    # a dict
       | ',\ (?='[^']*'\)))     # the default of os.environ.get
-    b?'(?!string')[^']*[^' ]'  # neither a type in a schema, nor a start such as 'Bearer '""",
+    b?'(?!string')[^']*[^' ]'  # neither a type in a schema, nor a start such as 'Bearer '
+    # or a secret's name, and anywhere in its value a long word with small letters and digits
+    | \b(\w*(?:keys?|token|secret|password)(?:_\w+)?)(?::[^=\n]+)?(?:\ =\ .*'|=)
+      (?=[\w-]*\d)(?=[\w-]*(?-i:[a-z]))[\w-]{8,}['&]""",
     re.IGNORECASE | re.VERBOSE,
 )
 
@@ -141,7 +144,7 @@ def _portable(statement: Statement, statements: list[Statement], copied: set[str
         )
     if secret := _SECRET.search(ast.unparse(statement.node)):
         raise CannotTakeHome(
-            f"`{secret[1]}` looks like a secret, and its value is written in your code. "
+            f"`{secret[1] or secret[2]}` looks like a secret, and its value is written in your code. "
             "Read it from `os.environ` instead, or give it another name if it is no secret."
         )
     for node in ast.walk(statement.node):

@@ -19,6 +19,7 @@ INSTALLS = [
     "import piplite\nawait piplite.install(\n    ['x'], deps=False\n)",
     "import micropip; await micropip.install('x')",
     "subprocess.check_call([sys.executable, '-m', 'pip', 'install', 'x'])",
+    "subprocess.check_call([sys.executable, '-m', 'pip', 'install', 'x'])  # for Colab",
 ]
 # With these gone, an install that is not skipped fails at once.
 NO_INSTALLER = "get_ipython().run_line_magic = get_ipython().system = subprocess = None"

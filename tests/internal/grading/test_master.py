@@ -135,7 +135,7 @@ def test_two_masters_from_one_template_are_told_apart(tmp_path, is_stamped, name
     assert (why_not_for(assignment, work, "a.ipynb", LESSONS) == "") == is_the_same
 
 
-@pytest.mark.parametrize("title", ["{} (Zoë Ødegård, 4411)", "李明: {}"])
+@pytest.mark.parametrize("title", ["{} (Zoë Ødegård, 4411)", "李明: {}", "{} (s1234567)", "{} - 20231234", "王: {}"])
 def test_a_name_added_to_a_title_does_not_make_another_notebook(tmp_path, title):
     changes = {"homework-title": "# " + title.format("Homework: a loop on a budget")}
     changes["loop-test"] = "# " + title.format("loop")

@@ -64,6 +64,16 @@ def test_text_anywhere_else_gets_a_column_and_a_note(given, row_of, tmp_path):
     assert row["note"] == f"Read other_text, from cell {len(work['cells'])}."
 
 
+@pytest.mark.parametrize(
+    ("kind", "text"), [("markdown", "**Your explanation:** it repeats."), ("code", "# It repeats."), ("code", "'Why'")]
+)
+def test_words_that_look_like_a_prompt_or_like_code_are_kept(given, row_of, tmp_path, kind, text):
+    work, master = given
+    work["cells"].append(cell(text, kind=kind))
+    [row] = rows_of(write_gradebook([row_of(work, master)], tmp_path / "marks.csv")).values()
+    assert row["other_text"] == text
+
+
 def test_without_its_master_a_handout_still_knows_its_own_cells(tmp_path, row_of):
     work = below(handout_in(tmp_path, MASTER.read_bytes()), BOX, cell("Mine.", kind="markdown"))
     assert (row_of(work, None).written, row_of(work, None).notes) == (["Mine."], [])

@@ -312,3 +312,21 @@ def test_any_row_is_read_or_refused(tmp_path, history, response):
 def test_the_list_of_conversations_names_a_paused_one(log, command):
     code, printed = command(log(lines(HEALTHY, [user(), asks("a"), result("a", WAITING)])))
     assert code == 0 and "1. no findings (" in printed and "2. paused (" in printed
+
+
+CUT_OFF = {"choices": [{"message": says("It is"), "finish_reason": "length"}]}
+
+
+@pytest.mark.parametrize(
+    ("rows", "kind", "words"),
+    [
+        ([{"messages": [user()], "error": {"message": "Slow down"}, "status": 429}], "request-failed", "Slow down"),
+        ([{"request": {"messages": [user()]}, "error": "Timeout"}], "request-failed", "Timeout"),
+        ([{"messages": [user()], "response": CUT_OFF}], "reply-cut-off", "length"),
+        ([enveloped(user()), enveloped(says() | {"stop_reason": "max_tokens"})], "reply-cut-off", "max_tokens"),
+        ([enveloped(user()), {"type": "error", "message": {"error": "Overloaded"}}], "request-failed", "Overloaded"),
+    ],
+)
+def test_a_failure_is_found_wherever_a_logger_writes_it(log, rows, kind, words):
+    [finding] = diagnose(log(lines(*rows)))
+    assert finding.kind == kind and words in finding.problem

@@ -81,6 +81,23 @@ def test_a_key_in_env_is_hidden_though_no_client_uses_it(line, way, tmp_path, mo
     assert "It is [key hidden]." in capsys.readouterr().out
 
 
+@pytest.mark.parametrize(
+    ("line", "text", "shown"),
+    [
+        ("HF_TOKEN=hf_abcdefg1", "hf_abcdefg1", "[key hidden]"),
+        ('OPENAI_CUSTOM_HEADERS="Subscription-Key: 0f0f0f0f0f"', "0f0f0f0f0f", "[key hidden]"),
+        ("MAPS_API_KEY=pa$sword#tail # mine", "pa$sword#tail", "[key hidden]"),
+        ("# API key: available from your teacher", "available", "available"),
+        ("# Bearer authentication is used", "authentication", "authentication"),
+        ("OPENAI_API_KEY=${GROQ_API_KEY}", "${GROQ_API_KEY}", "${GROQ_API_KEY}"),
+    ],
+)
+def test_a_secret_in_env_is_told_from_a_word(line, text, shown, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / ".env").write_text(line)
+    assert f"It is {shown}." in str(show([user(f"It is {text}.")]))
+
+
 @pytest.mark.parametrize("in_notebook", [True, False])
 def test_a_tools_traceback_has_no_key_and_is_short_in_a_notebook(in_notebook, monkeypatch, caplog):
     def tool(city):

@@ -271,3 +271,11 @@ def test_a_file_that_holds_no_history_is_left_alone(tmp_path, text):
 def test_wrong_arguments_are_named(respond, messages, words):
     with pytest.raises(TypeError, match=words):
         ChatState(respond, messages)
+
+
+def test_a_saved_summary_outlives_a_new_system_prompt(tmp_path):
+    file = tmp_path / "chat.json"
+    saved = [{"role": "system", "content": text} for text in ("Old", "So far: order 7 was refunded.")]
+    file.write_text(json.dumps(saved), encoding="utf-8")
+    talk = ChatState(lambda messages: None, [{"role": "system", "content": "New"}], file)
+    assert [message["content"] for message in talk.messages] == ["New", "So far: order 7 was refunded."]
