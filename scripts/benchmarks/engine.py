@@ -11,6 +11,7 @@ from course_lib._internal.backends.local.engine import LOOPBACK, Engine
 from course_lib._internal.backends.local.home import Home, read_json
 from course_lib._internal.backends.local.model import CONTEXT_TOKENS, SMOLLM3
 from course_lib._internal.backends.local.sharing import stop_server
+from course_lib._internal.backends.local.text import THINK_START
 from course_lib.text_protocol import plain_text
 from course_lib.toolbox import TOOLS
 
@@ -40,10 +41,17 @@ def main() -> None:
                 client.chat.completions.create(model=model, messages=messages, tools=TOOLS, reasoning_effort=effort)
             )
             ours.append(time.perf_counter() - start)
-            request = {"model": model, "prompt": text.prompt, "raw": True, "stream": False, "options": OPTIONS}
+            opening = "" if effort == "none" else THINK_START  # our server writes it, or the model may not reason
+            request = {
+                "model": model,
+                "prompt": text.prompt + opening,
+                "raw": True,
+                "stream": False,
+                "options": OPTIONS,
+            }
             response = httpx2.post(url, json=request, timeout=None, trust_env=False)
             bare.append(response.elapsed.total_seconds())
-            is_same = response.json()["response"].split() == text.written.split()
+            is_same = (opening + response.json()["response"]).split() == text.written.split()
             print(f"{ours[-1]:6.1f} s, bare {bare[-1]:6.1f} s, same text: {is_same}. {question}")
     finally:
         stop_server(home)  # it ends both copies

@@ -38,7 +38,7 @@ _KINDS = {
     ),
     SMOLLM3.name: (
         "The larger local model",
-        f"{SMOLLM3.title}, which is slower and makes fewer mistakes. No key. It needs {needs(SMOLLM3)}.",
+        f"{SMOLLM3.title}, which can reason, and is much slower. No key. It needs {needs(SMOLLM3)}.",
     ),
     OLLAMA: ("Your own Ollama", "Type the name of a model that you have pulled, and that supports tools."),
     HOSTED: ("A hosted provider", "It needs an API key, and its requests may cost money."),
