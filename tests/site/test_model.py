@@ -11,6 +11,13 @@ from scripts.website.browser import PYTHON_IS_IDLE, run_cell
 from scripts.website.model import write_model
 
 SLOW = 300_000  # milliseconds
+TRY_AN_ANIMATION = """() => {
+    const dot = document.body.appendChild(document.createElement("div"));
+    dot.style.animation = "course-spin 1s infinite";
+    const states = dot.getAnimations().map(animation => animation.playState);
+    dot.remove();
+    return states;
+}"""
 # On a busy machine, threads spend most of their time waiting for each other.
 ONE_CORE = "Object.defineProperty(navigator, 'hardwareConcurrency', { value: 1 })"
 SET_UP = """\
@@ -115,6 +122,7 @@ def choose_the_model(page):
     box = page.get_by_role("complementary", name="The local model")
     expect(box).to_contain_text("of 368 MB", timeout=SLOW)
     expect(box).to_contain_text("is reading", timeout=SLOW)
+    assert page.evaluate(TRY_AN_ANIMATION) == ["paused"], "an animation takes a core from the engine"
     expect(box).to_be_hidden(timeout=SLOW)
     expect(cell.get_by_role("status")).to_contain_text('get_weather({"city": "Tokyo"})')
 
