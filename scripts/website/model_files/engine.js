@@ -5,8 +5,8 @@ const SETTINGS = {
   n_threads: THREADS,
   n_gpu_layers: 0, // the model's replies have been tried on the processor only
   n_parallel: 1,
-  n_batch: 32, // progress is reported, and a stop is noticed, after each batch
-  n_ubatch: 32,
+  n_batch: 128, // progress is reported after each batch, and smaller ones are read more slowly
+  n_ubatch: 128,
   ctx_shift: false, // it would make room in a full context by dropping text
   warmup: false,
 };

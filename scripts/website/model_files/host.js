@@ -33,7 +33,7 @@ export function serve(request, port, kernelIsGone) {
 }
 
 // Sends the files that Python needs, or nothing if the learner declines the offer.
-async function prepare({ offer }, send, signal) {
+async function prepare({ offer, context }, send, signal) {
   const model = await store.contents();
   if (!model["model.gguf"]) throw new Error(`This site was built without the local model, so ${FULL_COURSE}`);
   refuseAnUnfitBrowser();
@@ -52,6 +52,9 @@ async function prepare({ offer }, send, signal) {
     });
     return store.read(model);
   });
+  // The engine starts while the learner reads on. If it fails, the first request says so.
+  engine ??= startEngine(context);
+  engine.catch(() => {});
   send(await files["python.zip"].arrayBuffer());
 }
 

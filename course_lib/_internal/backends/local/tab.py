@@ -35,7 +35,7 @@ _ARCHIVE = Path("/tmp/local-model.zip")
 def prepare(offer: str = "") -> bool:
     """Have the model at hand. With an `offer`, a download waits for a button, and False means that it was declined."""
     if not _ARCHIVE.exists():
-        for archive in _ask_the_page(job="prepare", offer=offer):
+        for archive in _ask_the_page(job="prepare", offer=offer, context=CONTEXT_TOKENS):
             _ARCHIVE.write_bytes(archive)
             sys.path.append(str(_ARCHIVE))
     return _ARCHIVE.exists()
