@@ -9,7 +9,7 @@ from scripts.website.sources import ROOT
 
 TARGET_RATIO = 1.2
 BARE_PAGE = ROOT / "scripts/benchmarks/bare_wllama.html"
-# The download is not timed. The first run follows connect() at once, so it waits for the engine's start, as on bare wllama.
+# The download is not timed. The first run follows connect() at once, so it includes the engine's start.
 THREE_RUNS = """\
 import json, time
 from course_lib import connect, watch
