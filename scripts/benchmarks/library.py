@@ -58,7 +58,7 @@ def serve(urls: "multiprocessing.Queue[str]") -> None:
 def take_reply(messages: list[Any], response: Any) -> bool:
     """One round of the bare loop, after its request. Gives whether the loop goes on."""
     msg = response.choices[0].message
-    messages.append(msg)
+    messages.append(msg.to_dict())  # plain JSON, as in run_agent: the SDK sends its own objects faster
     for call in msg.tool_calls or []:
         result = FUNCTIONS[call.function.name](**json.loads(call.function.arguments))
         messages.append({"role": "tool", "tool_call_id": call.id, "content": json.dumps(result)})
