@@ -12,8 +12,9 @@ from scripts.website.sources import ROOT
 
 PATIENCE = 300_000  # milliseconds; Python starts slowly on a busy machine
 # With no graphics card, a spinner takes the processor from the Python that it waits for.
-NO_ANIMATION = """document.adoptedStyleSheets.push(new CSSStyleSheet());
-document.adoptedStyleSheets.at(-1).replaceSync("*, ::before, ::after { animation: none !important }");"""
+NO_ANIMATION = """window.noAnimation = new CSSStyleSheet();
+noAnimation.replaceSync("*, ::before, ::after { animation: none !important }");
+document.adoptedStyleSheets.push(noAnimation);"""
 expect.set_options(timeout=60_000)
 
 

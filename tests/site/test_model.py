@@ -12,10 +12,12 @@ from scripts.website.model import write_model
 
 SLOW = 300_000  # milliseconds
 TRY_AN_ANIMATION = """() => {
+    noAnimation.disabled = true; // the tests' own rule, which a visitor does not have
     const dot = document.body.appendChild(document.createElement("div"));
     dot.style.animation = "course-spin 1s infinite";
     const states = dot.getAnimations().map(animation => animation.playState);
     dot.remove();
+    noAnimation.disabled = false;
     return states;
 }"""
 # On a busy machine, threads spend most of their time waiting for each other.
