@@ -6,15 +6,26 @@ from playwright.sync_api import expect
 
 pytestmark = pytest.mark.slow
 CELLS = "jupyterapp.shell.currentWidget.content.widgets.map(cell => cell.model.toJSON())"
+EXECUTE = "code => jupyterapp.shell.currentWidget.sessionContext.session.kernel.requestExecute({ code }).done"
+
+# On a busy machine the saved picture shows for a moment, and pushes the widget out of the window.
+HIDE_THE_STILL_LATE = """
+import time, ipywidgets
+add_class = ipywidgets.VBox.add_class
+ipywidgets.VBox.add_class = lambda box, name: time.sleep(1) or add_class(box, name)
+"""
 
 
-def test_shift_enter_leaves_the_first_viewer_in_sight_and_its_buttons_stay_put(lab):
+@pytest.mark.parametrize("delay", ["", HIDE_THE_STILL_LATE], ids=["quick", "busy"])
+def test_shift_enter_leaves_the_first_viewer_in_sight_and_its_buttons_stay_put(lab, delay):
     lab.open("00_start_here.ipynb")
     lab.command("application:toggle-presentation-mode")
     lab.run("connect()")
+    lab.page.evaluate(EXECUTE, delay)
     cell = lab.cell("with watch(")
     cell.locator(".jp-Editor").click()
     lab.page.keyboard.press("Shift+Enter")
+    expect(cell.locator(".loop-has-still")).to_be_visible()
     expect(button(cell, "Back")).to_be_visible()
     expect(cell.locator(".loop-live")).to_be_in_viewport(ratio=0.99)
     place = button(cell, "Back").bounding_box()

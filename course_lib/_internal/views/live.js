@@ -9,6 +9,7 @@ const placed = new WeakMap();
 let focused = null;
 let controls = 0;
 let picture = null;
+let hidesStill = false;
 let isInUse = false; // from a press on a control, until the person scrolls or moves on
 
 function nameSliders() {
@@ -50,7 +51,11 @@ function comeIntoView() {
   const nowControls = all(CONTROLS).length;
   const drawn = all(".loop-view")[0];
   const hasChanged = drawn !== picture || nowControls !== controls;
-  const isDue = nowControls && (!controls || (hasChanged && isInUse));
+  // Until the saved picture is hidden, it can push the whole widget out of sight.
+  const nowHidesStill = root.matches(".loop-has-still");
+  const isNew = !controls || nowHidesStill !== hidesStill;
+  const isDue = nowControls && (isNew || (hasChanged && isInUse));
+  hidesStill = nowHidesStill;
   controls = nowControls;
   picture = drawn;
   if (!isDue) return;
