@@ -1,12 +1,11 @@
 """The recording at the end of lesson 03 has to serve every loop that the lesson's check accepts."""
 
-import time
-
 import openai
 import pytest
 from answers import RIGHT, answer_of
 from support import user
 
+from course_lib._internal.checker.no_waiting import no_waiting
 from course_lib.real_chain import recorded_chain
 from course_lib.toolbox import FUNCTIONS, TOOLS
 
@@ -16,7 +15,6 @@ LOOPS = {style: edits for (exercise, style), edits in RIGHT.items() if exercise 
 
 @pytest.mark.parametrize("style", LOOPS)
 def test_every_right_loop_gets_the_chain_and_the_answer(style, monkeypatch):
-    monkeypatch.setattr(time, "sleep", lambda _: None)
     monkeypatch.setenv("COURSE_MODEL", "local-large")
     ran = []
 
@@ -24,7 +22,8 @@ def test_every_right_loop_gets_the_chain_and_the_answer(style, monkeypatch):
         return lambda **arguments: ran.append((name, arguments)) or FUNCTIONS[name](**arguments)
 
     functions = {name: noted(name) for name in FUNCTIONS}
-    answer = answer_of("run_agent", *LOOPS[style])(*recorded_chain(), [user(QUESTION)], TOOLS, functions)
+    with no_waiting({}):
+        answer = answer_of("run_agent", *LOOPS[style])(*recorded_chain(), [user(QUESTION)], TOOLS, functions)
     assert ran == [("get_location", {}), ("get_weather", {"city": "Kyoto"})]
     assert "Kyoto is 16" in answer
 
