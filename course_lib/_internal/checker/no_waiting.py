@@ -92,14 +92,18 @@ class _SkippingSelector(selectors.SelectSelector):
     def __init__(self) -> None:
         super().__init__()
         self.now = 0.0
+        self.jobs: list[asyncio.Future[Any]] = []
         self._earlier_threads = set(threading.enumerate())
 
     def select(self, timeout: float | None = None) -> Any:
-        if timeout is not None:
-            self.now += timeout
-        elif self._earlier_threads.issuperset(threading.enumerate()):
+        if timeout is None and self._earlier_threads.issuperset(threading.enumerate()):
             raise Stop("Your code is still waiting for something that never comes, so the check stopped it.")
-        return super().select(None if timeout is None else 0)
+        # Work in a thread takes real time. A jump would end any time limit on it at once.
+        is_working = not all(job.done() for job in self.jobs)
+        events = super().select(timeout if is_working or timeout is None else 0)
+        if timeout and not events:
+            self.now += timeout
+        return events
 
 
 class NoWaitingLoop(asyncio.SelectorEventLoop):
@@ -112,3 +116,12 @@ class NoWaitingLoop(asyncio.SelectorEventLoop):
 
     def time(self) -> float:
         return self._clock.now
+
+    def run_in_executor(self, *arguments: Any) -> Any:  # type: ignore[override]
+        job = super().run_in_executor(*arguments)
+        self._clock.jobs.append(job)
+        return job
+
+    def shutdown_default_executor(self, *_: object) -> Any:
+        """Python 3.12 added a time limit here, which the clock would jump to."""
+        return super().shutdown_default_executor()

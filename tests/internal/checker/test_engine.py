@@ -18,7 +18,7 @@ from course_lib._lessons import EXERCISES, travel
 from course_lib.agent import run_agent
 
 ASYNC_LOOP = """
-import asyncio, json
+import asyncio, json, threading
 async def loop(client, model, messages, tools, functions):
     while True:
         msg = (await client.chat.completions.create(model=model, messages=messages, tools=tools)).choices[0].message
@@ -52,9 +52,18 @@ def feedback_for(old="", new=""):
     return feedback_on(LIBRARY, namespace["loop"])
 
 
-@pytest.mark.parametrize("edit", [(), ("result =", "await asyncio.sleep(900); result =")])
-def test_an_async_answer_passes(edit):
-    assert feedback_for(*edit).status == "passed"
+@pytest.mark.parametrize(
+    "wait",
+    [
+        "pass",
+        "await asyncio.sleep(900)",
+        "await asyncio.wait_for(asyncio.to_thread(threading.Event().wait, 0.02), 900)",
+        "await asyncio.to_thread(int); await asyncio.sleep(900)",
+    ],
+)
+def test_an_async_answer_passes(wait, recwarn):
+    assert feedback_for("result =", f"{wait}; result =").status == "passed"
+    assert [warning for warning in recwarn if warning.category is RuntimeWarning] == []
 
 
 @pytest.mark.parametrize(
