@@ -60,6 +60,8 @@ PREPARE = """async () => {
     return new Promise((resolve) => (port1.onmessage = ({ data }) => data.data || resolve(data)));
 }"""
 
+HOLD_THE_ENGINE = "void (navigator.serviceWorker.register = () => new Promise((resolve) => (window.goOn = resolve)))"
+
 
 @pytest.fixture
 def parts(site):
@@ -129,6 +131,14 @@ def choose_the_model(page):
     expect(cell.get_by_role("status")).to_contain_text('get_weather({"city": "Tokyo"})')
 
 
+def fail_while_the_engine_starts(page):
+    """An engine that nobody can reach would hold its memory until a reload."""
+    page.evaluate("Object.defineProperty(navigator, 'deviceMemory', { value: 1 }) && null")
+    assert "2 GB of memory" in page.evaluate(PREPARE)["error"]
+    page.evaluate("goOn({ active: true })")
+    assert page.locator("iframe").count() == 0
+
+
 def test_the_model_is_fetched_once_when_asked_for_and_answers(page, server, parts, tmp_path):
     page.context.add_init_script(ONE_CORE)
     page.goto(f"{server.url}lite/notebooks/index.html?path=00_start_here.ipynb")
@@ -147,8 +157,10 @@ def test_the_model_is_fetched_once_when_asked_for_and_answers(page, server, part
     expect(cards(output)).to_have_count(2)
 
     page.goto(f"{server.url}model/")  # another page of the site, which needs no Python
+    page.evaluate(HOLD_THE_ENGINE)
     assert page.evaluate(PREPARE) == {"end": True}
     assert downloads(server) == parts[:2] + parts[1:]
+    fail_while_the_engine_starts(page)
 
 
 def test_a_site_without_the_model_says_so(page, server, tmp_path):

@@ -85,19 +85,19 @@ async function generate(request, send, signal) {
 }
 
 async function startEngine(context) {
-  // Without the service worker, the engine has one thread.
-  await isolate().catch((error) => console.warn(error));
   const frame = document.createElement("iframe");
   frame.id = "local-model-engine";
   // It is one pixel in size, and not hidden: Chrome gives a hidden frame's process a low priority.
   frame.style = "position: fixed; left: 0; bottom: 0; width: 1px; height: 1px; border: 0";
   frame.inert = true;
-  frame.src = new URL("engine.html", import.meta.url);
+  document.body.append(frame); // before any wait, so that discardEngine always finds it
+  // Without the service worker, the engine has one thread.
+  await isolate().catch((error) => console.warn(error));
   await new Promise((resolve, reject) => {
     addEventListener("message", ({ source }) => source === frame.contentWindow && resolve());
     const failure = new Error("The local model's engine did not load, so check your connection and try again.");
     frame.onload = () => setTimeout(reject, SECONDS_FOR_THE_FRAME * 1000, failure);
-    document.body.append(frame);
+    frame.src = new URL("engine.html", import.meta.url);
   });
   await callEngine(frame, { job: "load", files, context }, new AbortController().signal);
   return frame;
