@@ -12,7 +12,6 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import product
 from typing import Any
 
-import nbformat
 from nbformat.v4 import new_code_cell, new_notebook
 from openai import AsyncOpenAI, OpenAI
 
@@ -20,9 +19,10 @@ from course_lib import connect, diagnose, show, watch
 from course_lib._internal.json_data import Json
 from course_lib.agent import run_agent
 from course_lib.toolbox import FUNCTIONS, TOOLS
+from scripts.authoring.record_runs import starter_cells
 from scripts.authoring.refresh_outputs import run
 from scripts.benchmarks.ratios import ANSWER, HEADINGS, QUESTION, asking, compare, history
-from scripts.catalog import ROOT, Lesson, lessons
+from scripts.catalog import ROOT, lessons
 
 RUNS = {10: 41, 100: 21}  # the rounds of a loop -> how often it is timed
 KEY = "benchmark-key"
@@ -115,10 +115,6 @@ def printed_by(*cells: Any) -> str:
     return "".join(output.get("text", "") for output in notebook.cells[-1].outputs).strip().split("\n")[-1]
 
 
-def code_of(lesson: Lesson) -> list[Any]:
-    return [cell for cell in nbformat.read(lesson.path, 4).cells if cell.cell_type == "code"]
-
-
 def python(code: str) -> Callable[[], object]:
     return partial(subprocess.check_call, [sys.executable, "-c", code])
 
@@ -146,13 +142,13 @@ def main() -> None:
         compare(f"{name}, 10,001 against 1,001 messages", partial(read, long), partial(read, long[:1001]), 11, 14)
 
     for lesson in lessons("core"):
-        code = code_of(lesson)
+        code = starter_cells(lesson.path)
         imports = "\n".join(line for line in code[0].source.splitlines() if line.startswith(("import ", "from ")))
         baseline = partial(printed_by, new_code_cell(imports))
         compare(f"Run All, {lesson.lesson}", partial(printed_by, *code), baseline, runs=5, target=2)
 
     weigh = new_code_cell("import psutil; print(psutil.Process().memory_info().rss // 10**6)")
-    megabytes, name = max((int(printed_by(*code_of(lesson), weigh)), lesson.lesson) for lesson in lessons())
+    megabytes, name = max((int(printed_by(*starter_cells(lesson.path), weigh)), lesson.lesson) for lesson in lessons())
     print(f"\nLargest kernel after Run All: {megabytes} MB, in {name}")
 
 

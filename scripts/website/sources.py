@@ -11,9 +11,22 @@ from scripts.catalog import ROOT as ROOT
 SITE_FILES = ROOT / "scripts" / "website" / "files"
 LessonTexts = dict[str, str]  # the text to publish, by the name of the lesson's file
 
-_FILES = ["README.md", "CHANGELOG.md", "start.py", "conftest.py", "pyproject.toml", "requirements*.txt", ".env.example"]
-_FILES += [".gitignore", "binder/*", "docs/*.md", "docs/*.gif", "docs/homework.ipynb"]
-_FILES += ["docs/.ruff.toml", "notebooks/.ruff.toml"]
+_FILES = [
+    "README.md",
+    "CHANGELOG.md",
+    "start.py",
+    "conftest.py",
+    "pyproject.toml",
+    "requirements*.txt",
+    ".env.example",
+    ".gitignore",
+    "binder/*",
+    "docs/*.md",
+    "docs/*.gif",
+    "docs/homework.ipynb",
+    "docs/.ruff.toml",
+    "notebooks/.ruff.toml",
+]
 # A test compares the built site with the files in git, so a new kind of file is not left out unseen.
 _CODE_SUFFIXES = {".py", ".typed", ".css", ".html", ".svg", ".js", ".json", ".jsonl", ".txt", ".md", ".in"}
 _NOT_CODE = {"node_modules", ".ipynb_checkpoints"}
