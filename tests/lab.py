@@ -14,7 +14,7 @@ import httpx2
 import nbformat
 from playwright.sync_api import expect, sync_playwright
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=120_000)
 
 PROJECTOR = {"width": 1280, "height": 720}
 _KERNEL = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"

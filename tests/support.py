@@ -19,6 +19,7 @@ from course_lib.toolbox import TOOLS
 
 ROOT = Path(__file__).parent.parent
 NOTEBOOKS = ROOT / "notebooks"
+KERNEL_OPTIONS = {"extra_arguments": ["--log-level=ERROR"], "shutdown_kernel": "immediate"}  # a polite end is slow
 HISTORIES = json.loads((ROOT / "tests" / "histories.json").read_text(encoding="utf-8"))
 
 
@@ -57,9 +58,7 @@ def python(*arguments, cwd=None, **env):
 
 def executed(text):
     """Run a notebook's text to the end, raising at the first error, and give the notebook."""
-    return NotebookClient(
-        nbformat.reads(text, as_version=4), timeout=120, extra_arguments=["--log-level=ERROR"]
-    ).execute()
+    return NotebookClient(nbformat.reads(text, as_version=4), timeout=120, **KERNEL_OPTIONS).execute()
 
 
 @contextmanager

@@ -10,7 +10,7 @@ import pytest
 from lesson_files import NAMES, read, tags_of, text_of
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook
-from support import NOTEBOOKS, ROOT, loopback, python
+from support import KERNEL_OPTIONS, NOTEBOOKS, ROOT, loopback, python
 
 from course_lib import RECORDED
 from course_lib._internal.backends.practice import serve
@@ -46,7 +46,7 @@ def run(cells):
     for cell in cells:
         cell.source = re.sub(r"pause=[\d.]+", "pause=0", cell.source).replace("sleep(0.", "sleep(0.00")
     options = {"timeout": 900, "allow_errors": True, "coalesce_streams": True}
-    return NotebookClient(new_notebook(cells=cells), extra_arguments=["--log-level=ERROR"], **options).execute().cells
+    return NotebookClient(new_notebook(cells=cells), **KERNEL_OPTIONS, **options).execute().cells
 
 
 def solved(lesson):

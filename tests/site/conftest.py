@@ -15,7 +15,7 @@ PATIENCE = 300_000  # milliseconds; Python starts slowly on a busy machine
 NO_ANIMATION = """window.noAnimation = new CSSStyleSheet();
 noAnimation.replaceSync("*, ::before, ::after { animation: none !important }");
 document.adoptedStyleSheets.push(noAnimation);"""
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=120_000)
 
 
 @pytest.fixture(scope="session")

@@ -8,8 +8,6 @@ from playwright.sync_api import expect
 from scripts.website.browser import CELLS, RUN_ALL, run_cell
 from scripts.website.sources import browser_lessons
 
-pytestmark = pytest.mark.xdist_group("one Python")  # or each worker would start its own
-
 
 def use_the_viewer(page):
     cell = run_cell(page, "with watch")
