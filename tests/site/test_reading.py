@@ -101,5 +101,5 @@ def test_the_front_page_links_the_licence_of_everything_that_is_given_out(site, 
     names = {name.split()[0].lower().replace("_", "-") for name in licences}
     pinned = re.findall(r"^([\w-]+)==", (SITE_FILES / "packages.txt").read_text("utf-8"), re.MULTILINE)
     assert names >= {*pinned, "sphinx", "bootstrap.js", "@jupyterlab/notebook", "@jupyter-widgets/base"}
-    assert ({"granite", "wllama"} <= names) == (site / "model" / "parts").exists()
+    assert ({"granite-4.0-350m", "wllama"} <= names) == any(site.glob("model/*.bin"))
     assert "Pyodide is under the Mozilla Public License" in page.text
