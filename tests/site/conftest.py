@@ -63,5 +63,5 @@ def running_page(browser, site):
     """One notebook with its Python started, for all the tests of a file."""
     with serving(site) as server, new_visitor(browser, server) as page:
         page.goto(f"{server.url}lite/notebooks/index.html?path=00_start_here.ipynb")
-        page.wait_for_function(PYTHON_IS_IDLE)
+        page.wait_for_function(PYTHON_IS_IDLE, polling=200)
         yield page

@@ -142,7 +142,7 @@ def fail_while_the_engine_starts(page):
 def test_the_model_is_fetched_once_when_asked_for_and_answers(page, server, parts, tmp_path):
     page.context.add_init_script(ONE_CORE)
     page.goto(f"{server.url}lite/notebooks/index.html?path=00_start_here.ipynb")
-    page.wait_for_function(PYTHON_IS_IDLE)
+    page.wait_for_function(PYTHON_IS_IDLE, polling=200)
     assert_told(run(page, IN_AN_OLD_BROWSER), "This browser cannot run the local model")
     have_no_room(page, server)
     decline_the_offer(page)
