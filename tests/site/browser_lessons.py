@@ -1,11 +1,11 @@
-"""What a solved lesson has to do, in any browser."""
+"""Run a lesson in a browser, and say what a solved one has to do there."""
 
 import json
 
 from course_lib._internal.checker.verdict import VERDICT_KEY
 from course_lib._lessons import LESSONS
 from course_lib.solved import SOLUTIONS
-from scripts.website.browser import CELLS, RUN_ALL
+from scripts.website.browser import CELLS, PYTHON_IS_IDLE, RUN_ALL
 
 # Python and `openai` take longer to start than a lesson takes to run. So lessons share them, and nothing else.
 FORGET_THE_LAST_LESSON = """
@@ -14,6 +14,10 @@ for name in [name for name in sys.modules if name.startswith("course_lib")]:
     del sys.modules[name]
 get_ipython().reset()
 """
+
+
+def wait_for_python(page):
+    page.wait_for_function(PYTHON_IS_IDLE, polling=200)  # to ask on every frame would slow the start
 
 
 def solve_and_run(lesson):

@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect
+from browser_lessons import wait_for_python
 
-from scripts.website.browser import PYTHON_IS_IDLE, chromium, serving
+from scripts.website.browser import chromium, serving
 from scripts.website.sources import ROOT
 
 PATIENCE = 300_000  # milliseconds; Python starts slowly on a busy machine
@@ -15,7 +15,6 @@ PATIENCE = 300_000  # milliseconds; Python starts slowly on a busy machine
 NO_ANIMATION = """window.noAnimation = new CSSStyleSheet();
 noAnimation.replaceSync("*, ::before, ::after { animation: none !important }");
 document.adoptedStyleSheets.push(noAnimation);"""
-expect.set_options(timeout=120_000)
 
 
 @pytest.fixture(scope="session")
@@ -63,5 +62,5 @@ def running_page(browser, site):
     """One notebook with its Python started, for all the tests of a file."""
     with serving(site) as server, new_visitor(browser, server) as page:
         page.goto(f"{server.url}lite/notebooks/index.html?path=00_start_here.ipynb")
-        page.wait_for_function(PYTHON_IS_IDLE, polling=200)
+        wait_for_python(page)
         yield page

@@ -4,10 +4,11 @@ import json
 import shutil
 
 import pytest
+from browser_lessons import wait_for_python
 from lab import button, cards, press
 from playwright.sync_api import expect
 
-from scripts.website.browser import PYTHON_IS_IDLE, run_cell
+from scripts.website.browser import run_cell
 from scripts.website.model import write_model
 
 SLOW = 300_000  # milliseconds
@@ -142,7 +143,7 @@ def fail_while_the_engine_starts(page):
 def test_the_model_is_fetched_once_when_asked_for_and_answers(page, server, parts, tmp_path):
     page.context.add_init_script(ONE_CORE)
     page.goto(f"{server.url}lite/notebooks/index.html?path=00_start_here.ipynb")
-    page.wait_for_function(PYTHON_IS_IDLE, polling=200)
+    wait_for_python(page)
     assert_told(run(page, IN_AN_OLD_BROWSER), "This browser cannot run the local model")
     have_no_room(page, server)
     decline_the_offer(page)

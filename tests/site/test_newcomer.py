@@ -1,11 +1,12 @@
 """A first visit, from the front page to a checked loop. Python starts slowly, so one visit proves several things."""
 
+from browser_lessons import wait_for_python
 from hand_in_kit import grade
 from lab import cards, press
 from playwright.sync_api import expect
 
 from course_lib.solved import SOLUTIONS
-from scripts.website.browser import PYTHON_IS_IDLE, run_cell
+from scripts.website.browser import run_cell
 
 
 def start_from_the_front_page(page, server):
@@ -15,7 +16,7 @@ def start_from_the_front_page(page, server):
     page.get_by_role("link", name="Start lesson 00").click()
     status = page.locator(".course-bar [role=status]")
     expect(status).to_contain_text("Python is loading")
-    page.wait_for_function(PYTHON_IS_IDLE, polling=200)
+    wait_for_python(page)
     expect(status).to_have_text("Python is ready. Your work is saved in this browser only.")
     expect(page.locator(".jp-OutputArea-output")).to_have_count(0)
     assert errors == []
@@ -39,7 +40,7 @@ def follow_the_links(page, server):
     opened.value.close()
     page.locator(".jp-MarkdownCell").get_by_role("link", name="03 The deep dive").first.click()
     page.wait_for_url("**/*path=03_deep_dive.ipynb")
-    page.wait_for_function(PYTHON_IS_IDLE, polling=200)
+    wait_for_python(page)
 
 
 def write_the_loop_and_hand_it_in(page, folder):
@@ -59,7 +60,7 @@ def write_the_loop_and_hand_it_in(page, folder):
 
 def come_back_for_the_progress(page, server):
     page.goto(f"{server.url}lite/notebooks/index.html?path=00_start_here.ipynb#Your-progress")
-    page.wait_for_function(PYTHON_IS_IDLE, polling=200)
+    wait_for_python(page)
     expect(page.get_by_role("heading", name="Your progress")).to_be_in_viewport()
     expect(run_cell(page, "progress()").get_by_text("✓ run_agent")).to_be_visible()
     saved_run = page.locator(".jp-CodeCell", has=page.locator(".loop-card")).first
